@@ -1,0 +1,75 @@
+# Each library comes from the system, or else from a pinned release.
+include(FetchContent)
+
+set(LANEWISE_DEBIAN_PACKAGES
+    "libhwy-dev libtbb-dev libeigen3-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev")
+
+# -DFETCHCONTENT_SOURCE_DIR_<NAME>=DIR takes a folder of sources in place of the download.
+function(lanewise_download name url)
+  string(TOUPPER ${name} upper)
+  set(archive ${CMAKE_BINARY_DIR}/downloads/${name}.tar.gz)
+  if(NOT FETCHCONTENT_SOURCE_DIR_${upper} AND NOT EXISTS ${archive})
+    file(DOWNLOAD ${url} ${archive}.part STATUS status TLS_VERIFY ON INACTIVITY_TIMEOUT 30)
+    list(GET status 0 failed)
+    if(failed)
+      message(FATAL_ERROR "${name} is not installed, and ${url} could not be downloaded. "
+                          "On Debian or Ubuntu, run:\n  apt-get install ${LANEWISE_DEBIAN_PACKAGES}")
+    endif()
+    file(RENAME ${archive}.part ${archive})
+  endif()
+  FetchContent_Declare(${name} URL ${archive} SYSTEM ${ARGN})
+  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+  set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
+  FetchContent_MakeAvailable(${name})
+  set(${name}_SOURCE_DIR ${${name}_SOURCE_DIR} PARENT_SCOPE)
+endfunction()
+
+find_package(hwy 1.0.3 CONFIG QUIET)
+if(NOT hwy_FOUND)
+  set(HWY_ENABLE_TESTS OFF CACHE BOOL "")
+  set(HWY_ENABLE_EXAMPLES OFF CACHE BOOL "")
+  set(HWY_ENABLE_CONTRIB OFF CACHE BOOL "")
+  lanewise_download(hwy https://github.com/google/highway/archive/refs/tags/1.0.3.tar.gz)
+  add_library(hwy::hwy ALIAS hwy)
+endif()
+
+find_package(TBB 2021.8 CONFIG QUIET)
+if(NOT TBB_FOUND)
+  set(TBB_TEST OFF CACHE BOOL "")
+  set(TBB_STRICT OFF CACHE BOOL "")
+  set(TBBMALLOC_BUILD OFF CACHE BOOL "")
+  set(BUILD_SHARED_LIBS ON)
+  lanewise_download(tbb https://github.com/uxlfoundation/oneTBB/archive/refs/tags/v2021.8.0.tar.gz)
+  set(BUILD_SHARED_LIBS OFF)
+endif()
+
+find_package(Eigen3 CONFIG QUIET)
+if(NOT Eigen3_FOUND)
+  # Only the headers are wanted, so CMake is pointed at a folder with no build script.
+  lanewise_download(eigen https://gitlab.com/libeigen/eigen/-/archive/3.4.0/eigen-3.4.0.tar.gz
+                    SOURCE_SUBDIR Eigen)
+  add_library(Eigen3::Eigen INTERFACE IMPORTED)
+  target_include_directories(Eigen3::Eigen INTERFACE ${eigen_SOURCE_DIR})
+endif()
+
+find_package(CLI11 2.1 CONFIG QUIET)
+if(NOT CLI11_FOUND)
+  lanewise_download(cli11 https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.1.2.tar.gz)
+endif()
+
+find_package(fmt 9.1 CONFIG QUIET)
+if(NOT fmt_FOUND)
+  lanewise_download(fmt https://github.com/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz)
+endif()
+
+find_package(nlohmann_json 3.11 CONFIG QUIET)
+if(NOT nlohmann_json_FOUND)
+  lanewise_download(json https://github.com/nlohmann/json/archive/refs/tags/v3.11.2.tar.gz)
+endif()
+
+find_package(ZLIB QUIET)
+if(NOT ZLIB_FOUND)
+  lanewise_download(zlib https://github.com/madler/zlib/archive/refs/tags/v1.2.13.tar.gz)
+  target_include_directories(zlibstatic INTERFACE ${zlib_SOURCE_DIR} ${FETCHCONTENT_BASE_DIR}/zlib-build)
+  add_library(ZLIB::ZLIB ALIAS zlibstatic)
+endif()

@@ -1,0 +1,58 @@
+// Tables of numbers, categories and text, and the reader that makes them from files.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lanewise/context.hpp"
+#include "lanewise/matrix.hpp"
+
+namespace lanewise {
+
+enum class ColumnType { number, category, text, date };
+
+struct Column {
+  static constexpr std::int32_t missing_code = -1;
+
+  /// Unique within its table, and never empty.
+  std::string name;
+  ColumnType type = ColumnType::number;
+  /// Number: rows x 1, finite or else NaN for a missing cell.
+  MatrixView numbers;
+  /// Category: each row's place in `levels`, which are in order of first appearance.
+  std::vector<std::int32_t> codes;
+  std::vector<std::string> levels;
+  /// Text and date: each row's cell, empty where it is missing.
+  std::vector<std::string_view> cells;
+};
+
+struct Table {
+  /// The file's name, for messages and titles.
+  std::string source;
+  std::size_t rows = 0;
+  std::vector<Column> columns;
+  /// Set when the columns are, in order, exactly those of one array.
+  std::optional<MatrixView> matrix;
+  /// Keeps alive what the views point into.
+  std::shared_ptr<const void> storage;
+  Report report;
+};
+
+struct ReadOptions {
+  /// Each of these is found from the file unless given. A blank as delimiter means runs of blanks.
+  std::optional<char> delimiter;
+  std::optional<char> decimal;
+  std::optional<bool> header;
+  /// Any name that iconv knows.
+  std::string encoding = "UTF-8";
+};
+
+/// Reads delimited text, .npy or IDX, gzipped or not. The path "-" is standard input.
+Table read_table(const std::string& path, const ReadOptions& options = {}, const Context& context = {});
+
+}  // namespace lanewise

@@ -1,0 +1,78 @@
+// One call's threads, clock, notes, progress and cancellation.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "lanewise/context.hpp"
+
+namespace lanewise {
+
+constexpr std::size_t ceil_div(std::size_t count, std::size_t step) { return (count + step - 1) / step; }
+constexpr std::size_t round_up(std::size_t count, std::size_t step) { return ceil_div(count, step) * step; }
+
+/// Only `parallel_for`, `map_chunks`, `sum` and `check_cancelled` may be called from inside a parallel loop.
+class Executor {
+ public:
+  static constexpr int max_threads = 1024;
+
+  explicit Executor(Context context = {});
+  ~Executor();
+
+  int threads() const { return threads_; }
+
+  /// Calls body(begin, end) on chunks of exactly `grain` items (the last may be shorter), so the
+  /// cuts never depend on the thread count. Each chunk first checks for cancellation.
+  void parallel_for(std::size_t count, std::size_t grain,
+                    const std::function<void(std::size_t, std::size_t)>& body) const;
+
+  /// Each chunk's body(begin, end), in order.
+  template <class Body>
+  auto map_chunks(std::size_t count, std::size_t grain, const Body& body) const {
+    std::vector<decltype(body(count, count))> parts(ceil_div(count, grain));
+    parallel_for(count, grain,
+                 [&](std::size_t begin, std::size_t end) { parts[begin / grain] = body(begin, end); });
+    return parts;
+  }
+
+  template <class Body>
+  double sum(std::size_t count, std::size_t grain, const Body& body) const {
+    double total = 0;
+    for (const double part : map_chunks(count, grain, body)) total += part;
+    return total;
+  }
+
+  /// Runs `work` and adds its time to the stage's.
+  template <class Work>
+  auto timed(std::string_view stage, const Work& work) {
+    const Stopwatch stopwatch{*this, stage};
+    return work();
+  }
+
+  void check_cancelled() const;
+  void progress(std::string_view task, double fraction) const;
+  void note(std::string text) { report_.notes.push_back(std::move(text)); }
+  const Report& report() const { return report_; }
+
+ private:
+  struct Pool;
+  struct Stopwatch {
+    Executor& executor;
+    std::string_view stage;
+    std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+    ~Stopwatch();
+  };
+
+  Context context_;
+  int threads_;
+  std::unique_ptr<Pool> pool_;
+  Report report_;
+};
+
+}  // namespace lanewise

@@ -1,0 +1,34 @@
+#include "base/view.hpp"
+
+namespace lanewise {
+namespace {
+
+void read_strided(const MatrixView& view, std::size_t first, std::size_t stride, std::size_t count,
+                  double* out) {
+  std::visit(
+      [=](const auto* data) {
+        for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<double>(data[first + i * stride]);
+      },
+      view.data);
+}
+
+}  // namespace
+
+void read_row(const MatrixView& view, std::size_t row, double* out) {
+  read_strided(view, row * view.row_stride, view.column_stride, view.columns, out);
+}
+
+void read_column(const MatrixView& view, std::size_t column, std::size_t begin, std::size_t end,
+                 double* out) {
+  read_strided(view, begin * view.row_stride + column * view.column_stride, view.row_stride, end - begin,
+               out);
+}
+
+MatrixView column_of(const MatrixView& view, std::size_t column) {
+  MatrixView result = view;
+  result.columns = 1;
+  std::visit([&](const auto* data) { result.data = data + column * view.column_stride; }, view.data);
+  return result;
+}
+
+}  // namespace lanewise

@@ -1,0 +1,23 @@
+// Reading from a MatrixView, whatever its element type.
+#pragma once
+
+#include <cstddef>
+#include <variant>
+
+#include "lanewise/matrix.hpp"
+
+namespace lanewise {
+
+/// For single cells; loops should use `read_row` or `read_column`.
+inline double value_at(const MatrixView& view, std::size_t row, std::size_t column = 0) {
+  const std::size_t index = row * view.row_stride + column * view.column_stride;
+  return std::visit([&](const auto* data) { return static_cast<double>(data[index]); }, view.data);
+}
+
+void read_row(const MatrixView& view, std::size_t row, double* out);
+void read_column(const MatrixView& view, std::size_t column, std::size_t begin, std::size_t end, double* out);
+
+/// One column as a view of its own.
+MatrixView column_of(const MatrixView& view, std::size_t column);
+
+}  // namespace lanewise
