@@ -1,7 +1,9 @@
 // Storage for large arrays of plain values.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <utility>
 #include <vector>
@@ -57,5 +59,12 @@ class Matrix {
   std::size_t columns_ = 0;
   Buffer<T> values_;
 };
+
+template <class T>
+Matrix<T> take_rows(const Matrix<T>& matrix, std::span<const std::uint32_t> rows) {
+  Matrix<T> taken(rows.size(), matrix.columns());
+  for (std::size_t i = 0; i < rows.size(); ++i) std::copy_n(matrix[rows[i]], matrix.columns(), taken[i]);
+  return taken;
+}
 
 }  // namespace lanewise

@@ -14,6 +14,10 @@ inline double value_at(const MatrixView& view, std::size_t row, std::size_t colu
   return std::visit([&](const auto* data) { return static_cast<double>(data[index]); }, view.data);
 }
 
+inline bool is_floating(const MatrixView& view) {
+  return std::holds_alternative<const double*>(view.data) || std::holds_alternative<const float*>(view.data);
+}
+
 void read_row(const MatrixView& view, std::size_t row, double* out);
 void read_column(const MatrixView& view, std::size_t column, std::size_t begin, std::size_t end, double* out);
 

@@ -1,0 +1,179 @@
+#include "blocks/neighbors.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "blocks/cells.hpp"
+#include "blocks/neighbor_scan.hpp"
+
+namespace lanewise {
+namespace {
+
+constexpr std::size_t largest_exact = 10'000;
+constexpr double target_recall = 0.99;
+constexpr std::size_t trial_queries = 256;
+// Keeps the search near-linear on data with no structure; the measured recall then shows the cost.
+constexpr std::size_t most_probes = 128;
+constexpr std::size_t queries_per_task = 256;
+
+/// Copies a finished list of k + 1 without the query itself or, if copies crowded it out, the farthest.
+void copy_without_self(const Shortlists& lists, std::size_t list, std::uint32_t self, Neighbors& out,
+                       std::size_t out_row) {
+  const std::uint32_t* ids = lists.ids[list];
+  const float* distances = lists.distances[list];
+  const std::size_t k = lists.keep - 1;
+  std::size_t dropped = std::find(ids, ids + k + 1, self) - ids;
+  if (dropped > k) dropped = std::max_element(distances, distances + k + 1) - distances;
+  std::copy_n(ids, k, out.ids[out_row]);
+  std::copy_n(distances, k, out.squared_distances[out_row]);
+  if (dropped == k) return;
+  out.ids[out_row][dropped] = ids[k];
+  out.squared_distances[out_row][dropped] = distances[k];
+}
+
+Neighbors search_all(const Matrix<float>& points, const Panels& targets,
+                     std::span<const std::uint32_t> queries, std::size_t k, const Executor& executor) {
+  Neighbors found{{queries.size(), k}, {queries.size(), k}};
+  // A stretch of targets stays in the first-level cache while all of a task's queries pass over it.
+  const std::size_t stretch = round_up(ceil_div(4096, points.columns()), Panels::width);
+  executor.parallel_for(queries.size(), 32, [&](std::size_t begin, std::size_t end) {
+    const auto mine = queries.subspan(begin, end - begin);
+    const auto which = all_indices(mine.size());
+    Shortlists lists(mine.size(), k + 1);
+    for (std::size_t place = 0; place < targets.places(); place += stretch) {
+      scan_targets(points, mine, which, targets, place, std::min(place + stretch, targets.places()), lists);
+    }
+    finish(lists);
+    for (std::size_t i = 0; i < mine.size(); ++i) copy_without_self(lists, i, mine[i], found, begin + i);
+  });
+  return found;
+}
+
+/// The fewest cells that, nearest first, hold the target share of some sample rows' true neighbours.
+std::size_t probes_needed(const Matrix<float>& points, const Cells& cells, std::size_t k,
+                          const Random& random, const Executor& executor) {
+  const std::size_t count = cells.groups.size();
+  std::vector<std::uint32_t> cell_of(points.rows());
+  for (std::uint32_t cell = 0; cell < count; ++cell) {
+    for (const std::uint32_t row : cells.groups[cell]) cell_of[row] = cell;
+  }
+  const auto queries = random.sample(points.rows(), trial_queries);
+  const Neighbors truth = search_all(points, cells.members, queries, k, executor);
+  const Matrix<float> to_centers =
+      squared_distances(take_rows(points, queries), 0, queries.size(), cells.centers);
+  std::vector<std::size_t> found_at_rank(count);
+  for (std::size_t q = 0; q < queries.size(); ++q) {
+    for (std::size_t j = 0; j < k; ++j) {
+      const float own = to_centers[q][cell_of[truth.ids[q][j]]];
+      ++found_at_rank[std::count_if(to_centers[q], to_centers[q] + count, [&](float d) { return d < own; })];
+    }
+  }
+  std::partial_sum(found_at_rank.begin(), found_at_rank.end(), found_at_rank.begin());
+  const auto wanted = static_cast<std::size_t>(target_recall * static_cast<double>(found_at_rank.back()));
+  const std::size_t probes = std::ranges::lower_bound(found_at_rank, wanted) - found_at_rank.begin() + 1;
+  return std::min({probes + 1, most_probes, count});
+}
+
+struct Visit {
+  std::uint32_t cell;
+  float mean_distance = 0;
+  std::vector<std::uint32_t> visitors;
+};
+
+/// Which of the queries look into which cell, near cells first so that the lists' bounds fall early.
+std::vector<Visit> plan_visits(const Matrix<float>& points, const Cells& cells,
+                               std::span<const std::uint32_t> queries, std::size_t probes, std::size_t k) {
+  const std::size_t count = cells.groups.size();
+  Shortlists nearest(queries.size(), probes);
+  scan_targets(points, queries, all_indices(queries.size()), cells.centers, 0, cells.centers.places(),
+               nearest);
+  finish(nearest);
+  std::vector<Visit> visits(count);
+  for (std::uint32_t cell = 0; cell < count; ++cell) visits[cell].cell = cell;
+  for (std::uint32_t q = 0; q < queries.size(); ++q) {
+    std::size_t candidates = 0;
+    for (std::size_t p = 0; p < probes; ++p) candidates += cells.groups[nearest.ids[q][p]].size();
+    if (candidates <= k) {
+      // An outlier among nearly empty cells looks everywhere.
+      for (Visit& visit : visits) visit.visitors.push_back(q);
+      continue;
+    }
+    for (std::size_t p = 0; p < probes; ++p) {
+      visits[nearest.ids[q][p]].visitors.push_back(q);
+      visits[nearest.ids[q][p]].mean_distance += nearest.distances[q][p];
+    }
+  }
+  std::erase_if(visits, [](const Visit& visit) { return visit.visitors.empty(); });
+  for (Visit& visit : visits) visit.mean_distance /= static_cast<float>(visit.visitors.size());
+  std::ranges::stable_sort(visits, {}, &Visit::mean_distance);
+  return visits;
+}
+
+double measure_recall(const Matrix<float>& points, const Cells& cells, const Neighbors& found,
+                      const Random& random, const Executor& executor) {
+  const std::size_t k = found.ids.columns();
+  const auto queries = random.sample(points.rows(), trial_queries);
+  const Neighbors truth = search_all(points, cells.members, queries, k, executor);
+  std::size_t hits = 0;
+  for (std::size_t q = 0; q < queries.size(); ++q) {
+    // Judged by distance, so that any of several equally near rows counts.
+    const float radius = *std::max_element(truth.squared_distances[q], truth.squared_distances[q] + k);
+    const float* distances = found.squared_distances[queries[q]];
+    hits += std::count_if(distances, distances + k, [&](float d) { return d <= radius; });
+  }
+  return static_cast<double>(hits) / static_cast<double>(queries.size() * k);
+}
+
+}  // namespace
+
+Neighbors exact_neighbors(const Matrix<float>& points, std::span<const std::uint32_t> queries, std::size_t k,
+                          const Executor& executor) {
+  return search_all(points, Panels(points), queries, k, executor);
+}
+
+Neighbors approximate_neighbors(const Matrix<float>& points, std::size_t k, const Random& random,
+                                const Executor& executor) {
+  const std::size_t n = points.rows();
+  const auto cell_count = std::min(n, static_cast<std::size_t>(2 * std::sqrt(n)));
+  const Cells cells = make_cells(points, cell_count, random.stream(0), executor);
+  const std::size_t probes = probes_needed(points, cells, k, random.stream(1), executor);
+
+  // A task's queries come from one cell, so they share most of the cells that they visit.
+  std::vector<std::span<const std::uint32_t>> tasks;
+  for (std::size_t cell = 0; cell < cell_count; ++cell) {
+    const auto rows = cells.groups[cell];
+    for (std::size_t first = 0; first < rows.size(); first += queries_per_task) {
+      tasks.push_back(rows.subspan(first, std::min(queries_per_task, rows.size() - first)));
+    }
+  }
+  Neighbors found{{n, k}, {n, k}};
+  const std::size_t wave = 64 * static_cast<std::size_t>(executor.threads());
+  for (std::size_t done = 0; done < tasks.size(); done += wave) {
+    executor.progress("neighbours", static_cast<double>(done) / static_cast<double>(tasks.size()));
+    executor.parallel_for(std::min(wave, tasks.size() - done), 1, [&](std::size_t task, std::size_t) {
+      const auto queries = tasks[done + task];
+      Shortlists lists(queries.size(), k + 1);
+      for (const Visit& visit : plan_visits(points, cells, queries, probes, k)) {
+        scan_targets(points, queries, visit.visitors, cells.members, cells.starts[visit.cell],
+                     cells.starts[visit.cell + 1], lists);
+      }
+      finish(lists);
+      for (std::size_t i = 0; i < queries.size(); ++i)
+        copy_without_self(lists, i, queries[i], found, queries[i]);
+    });
+  }
+  found.recall = measure_recall(points, cells, found, random.stream(2), executor);
+  return found;
+}
+
+Neighbors find_neighbors(const Matrix<float>& points, std::size_t k, const Random& random,
+                         const Executor& executor) {
+  // Cells save nothing once the neighbours are a good part of all rows.
+  if (points.rows() <= std::max(largest_exact, 40 * k)) {
+    return exact_neighbors(points, all_indices(points.rows()), k, executor);
+  }
+  return approximate_neighbors(points, k, random, executor);
+}
+
+}  // namespace lanewise

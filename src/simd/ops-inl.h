@@ -1,0 +1,110 @@
+// The few vector operations that Highway 1.0.3 lacks or does slowly. Compiled once per target.
+#if defined(LANEWISE_SIMD_OPS_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef LANEWISE_SIMD_OPS_INL_H_
+#undef LANEWISE_SIMD_OPS_INL_H_
+#else
+#define LANEWISE_SIMD_OPS_INL_H_
+#endif
+
+#include <hwy/highway.h>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#include "simd/pack_table.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace lanewise::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Data is laid out in groups of 4, 8 or 16 floats, whatever the target; narrower vectors loop over a group.
+using Floats = hn::CappedTag<float, 16>;
+using Floats8 = hn::CappedTag<float, 8>;
+using Floats4 = hn::FixedTag<float, 4>;
+using Vector = hn::Vec<Floats>;
+using Vector8 = hn::Vec<Floats8>;
+using Vector4 = hn::Vec<Floats4>;
+constexpr std::size_t lanes = hn::MaxLanes(Floats());
+constexpr std::size_t lanes8 = hn::MaxLanes(Floats8());
+
+template <class D>
+HWY_INLINE hn::TFromD<D> lane_sum(D d, hn::Vec<D> v) {
+  return hn::GetLane(hn::SumOfLanes(d, v));
+}
+
+template <class D>
+HWY_INLINE hn::TFromD<D> lane_min(D d, hn::Vec<D> v) {
+  return hn::GetLane(hn::MinOfLanes(d, v));
+}
+
+template <class D>
+HWY_INLINE hn::TFromD<D> lane_max(D d, hn::Vec<D> v) {
+  return hn::GetLane(hn::MaxOfLanes(d, v));
+}
+
+/// Stores the chosen lanes of `keys` and of `ids[0..lanes)` side by side, and returns how many.
+/// It may write a whole vector to each.
+HWY_INLINE std::size_t store_chosen(hn::Mask<Floats> chosen, Vector keys, const std::uint32_t* ids,
+                                    float* keys_out, std::uint32_t* ids_out) {
+  const Floats d;
+  const hn::RebindToUnsigned<Floats> du;
+  const auto id_vector = hn::LoadU(du, ids);
+#if HWY_TARGET == HWY_AVX2
+  // Highway's own version copies its table to the stack on every call.
+  const auto bits = static_cast<unsigned>(_mm256_movemask_ps(chosen.raw));
+  const auto order =
+      hn::PromoteTo(du, hn::LoadU(hn::Rebind<std::uint8_t, Floats>(), pack_table[bits].data()));
+  hn::StoreU(hn::TableLookupLanes(keys, hn::IndicesFromVec(d, order)), d, keys_out);
+  hn::StoreU(hn::TableLookupLanes(id_vector, hn::IndicesFromVec(du, order)), du, ids_out);
+  return static_cast<std::size_t>(std::popcount(bits));
+#else
+  hn::CompressStore(id_vector, hn::RebindMask(du, chosen), du, ids_out);
+  return hn::CompressStore(keys, chosen, d, keys_out);
+#endif
+}
+
+/// Gathers `lanes8` interleaved (x, y) pairs. One 64-bit load a pair beats two gather instructions.
+HWY_INLINE void gather_pairs(const float* pairs, const std::uint16_t* index, Vector8& x, Vector8& y) {
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+  const auto* packed = reinterpret_cast<const double*>(pairs);
+  const __m256 a = _mm256_castpd_ps(_mm256_blend_pd(
+      _mm256_blend_pd(_mm256_broadcast_sd(packed + index[0]), _mm256_broadcast_sd(packed + index[1]), 2),
+      _mm256_blend_pd(_mm256_broadcast_sd(packed + index[4]), _mm256_broadcast_sd(packed + index[5]), 8),
+      12));
+  const __m256 b = _mm256_castpd_ps(_mm256_blend_pd(
+      _mm256_blend_pd(_mm256_broadcast_sd(packed + index[2]), _mm256_broadcast_sd(packed + index[3]), 2),
+      _mm256_blend_pd(_mm256_broadcast_sd(packed + index[6]), _mm256_broadcast_sd(packed + index[7]), 8),
+      12));
+  x.raw = _mm256_shuffle_ps(a, b, 0x88);
+  y.raw = _mm256_shuffle_ps(a, b, 0xDD);
+#else
+  float near[2 * lanes8];
+  for (std::size_t i = 0; i < lanes8; ++i) hwy::CopyBytes<8>(pairs + 2 * index[i], near + 2 * i);
+  hn::LoadInterleaved2(Floats8(), near, x, y);
+#endif
+}
+
+/// Transposes an 8 x 8 block.
+HWY_INLINE void transpose8(const float* in, std::size_t in_stride, float* out, std::size_t out_stride) {
+  const Floats4 d;
+  for (std::size_t row = 0; row < 8; row += 4) {
+    for (std::size_t column = 0; column < 8; column += 4) {
+      const float* from = in + row * in_stride + column;
+      float* to = out + column * out_stride + row;
+      const Vector4 r0 = hn::LoadU(d, from), r1 = hn::LoadU(d, from + in_stride);
+      const Vector4 r2 = hn::LoadU(d, from + 2 * in_stride), r3 = hn::LoadU(d, from + 3 * in_stride);
+      const Vector4 low02 = hn::InterleaveLower(d, r0, r2), high02 = hn::InterleaveUpper(d, r0, r2);
+      const Vector4 low13 = hn::InterleaveLower(d, r1, r3), high13 = hn::InterleaveUpper(d, r1, r3);
+      hn::StoreU(hn::InterleaveLower(d, low02, low13), d, to);
+      hn::StoreU(hn::InterleaveUpper(d, low02, low13), d, to + out_stride);
+      hn::StoreU(hn::InterleaveLower(d, high02, high13), d, to + 2 * out_stride);
+      hn::StoreU(hn::InterleaveUpper(d, high02, high13), d, to + 3 * out_stride);
+    }
+  }
+}
+
+}  // namespace lanewise::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
