@@ -1,0 +1,48 @@
+// The pull of each point's neighbours: the sum over j of p_ij (y_i - y_j) / (1 + |y_i - y_j|^2).
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "tsne/affinities.hpp"
+
+namespace lanewise {
+
+/// A run of rows with a list of the columns that they use, so that an entry needs only a 16-bit place in
+/// that list, and a 16-bit share of its row's largest value. The better the order, the shorter the list.
+struct AttractionTile {
+  static constexpr std::size_t group_size = 8;
+  static constexpr std::size_t prefetch_groups = 32;
+  struct Group {
+    std::uint16_t places[group_size];
+    std::uint16_t weights[group_size];
+  };
+  struct Row {
+    std::uint32_t groups;
+    float unit;
+  };
+
+  std::size_t first_row = 0;
+  std::vector<Row> rows;
+  std::vector<std::uint32_t> columns;
+  /// Followed by one empty group, for the kernel to read ahead into.
+  std::span<Group> groups;
+  /// What does not fit of a row so long that it has the tile to itself.
+  std::vector<Affinities::Entry> overflow;
+};
+
+class Attraction {
+ public:
+  /// Packs the matrix with row order[i] as row i, and its columns renumbered alike.
+  void pack(const Affinities& p, std::span<const std::uint32_t> order, const Executor& executor);
+
+  /// Both are n x 2, in the packed order.
+  void compute(const Matrix<float>& positions, Matrix<float>& pull, const Executor& executor) const;
+
+ private:
+  std::vector<AttractionTile> tiles_;
+  Buffer<AttractionTile::Group> groups_;
+};
+
+}  // namespace lanewise

@@ -1,0 +1,34 @@
+// The coarse steps of t-SNE's loop. A back end keeps the matrix and the map wherever it works on them, in
+// whatever order it likes; rows cross this interface in their original numbering.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "tsne/affinities.hpp"
+#include "tsne/update.hpp"
+
+namespace lanewise {
+
+class Layout {
+ public:
+  virtual ~Layout() = default;
+
+  /// Renumbers the rows so that those near on the map are near in memory.
+  virtual void reorder() = 0;
+  virtual void attract() = 0;
+  virtual void repel() = 0;
+  /// Moves the points by the forces last computed.
+  virtual void move(const Step& step) = 0;
+
+  /// Among the rows in `crowd`, the k nearest on the map to each watched one, all as places in `crowd`.
+  virtual Matrix<std::uint32_t> map_neighbors(std::span<const std::uint32_t> crowd,
+                                              std::span<const std::uint32_t> watched, std::size_t k) = 0;
+  virtual double divergence() = 0;
+  virtual Matrix<float> positions() = 0;
+};
+
+std::unique_ptr<Layout> make_cpu_layout(Affinities p, Matrix<float> start, const Executor& executor);
+
+}  // namespace lanewise

@@ -1,0 +1,43 @@
+// The push of all points on each: the sum over j of q_ij^2 (y_i - y_j), with q_ij = 1 / (1 + |y_i - y_j|^2).
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "blocks/convolution.hpp"
+#include "tsne/bounds.hpp"
+#include "tsne/grid.hpp"
+
+namespace lanewise {
+
+struct GridPlan {
+  std::size_t side = 0;
+  float spacing = 0;
+  /// Pairs nearer than this are corrected one by one; 0 when the grid is fine enough alone.
+  float cutoff = 0;
+
+  bool operator==(const GridPlan&) const = default;
+};
+
+/// The grid never has more than a fixed number of nodes a point, however wide the map grows.
+GridPlan plan_grid(std::size_t points, float span);
+
+class Repulsion {
+ public:
+  /// Fills `push` (n x 2) and returns Z, the sum of q_ij over all i != j.
+  double compute(const Matrix<float>& positions, const Bounds& bounds, Matrix<float>& push,
+                 const Executor& executor);
+
+ private:
+  void prepare(const GridPlan& plan, const Executor& executor);
+  double sum_on_grid(const Matrix<float>& positions, const Bounds& bounds, Matrix<float>& push,
+                     const Executor& executor);
+
+  GridPlan plan_;
+  double kernel_floor_ = 0;
+  std::optional<GridConvolution> convolution_;
+  SelfEffect self_;
+  Matrix<float> grid_;
+};
+
+}  // namespace lanewise
