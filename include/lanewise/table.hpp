@@ -22,7 +22,7 @@ struct Column {
   /// Unique within its table, and never empty.
   std::string name;
   ColumnType type = ColumnType::number;
-  /// Number: rows x 1, finite or else NaN for a missing cell.
+  /// Number: rows x 1, with NaN for a missing cell.
   MatrixView numbers;
   /// Category: each row's place in `levels`, which are in order of first appearance.
   std::vector<std::int32_t> codes;
@@ -34,9 +34,11 @@ struct Column {
 struct Table {
   /// The file's name, for messages and titles.
   std::string source;
+  /// The line that the rows start on; 0 if the file is not text.
+  std::size_t first_line = 0;
   std::size_t rows = 0;
   std::vector<Column> columns;
-  /// Set when the columns are, in order, exactly those of one array.
+  /// Set when the leading columns are, in order, exactly those of one array.
   std::optional<MatrixView> matrix;
   /// Keeps alive what the views point into.
   std::shared_ptr<const void> storage;

@@ -1,0 +1,28 @@
+// What the text of one cell means.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace lanewise {
+
+/// Empty, or NA, N/A, NaN, null, ? and their like in any case.
+bool is_missing(std::string_view cell);
+
+/// Whole numbers with a leading zero or over 15 digits are codes, which a number would not keep as written.
+bool is_code(std::string_view cell);
+
+/// Also takes thousands separators, and a percent or currency sign, which is dropped.
+std::optional<double> parse_number(std::string_view cell, char decimal);
+
+/// A calendar date in one of the usual orders, perhaps with a time after it.
+bool is_date(std::string_view cell);
+
+/// ASCII letters only.
+std::string lower_case(std::string_view text);
+
+/// A short, single-line form of users' text for a message.
+std::string excerpt(std::string_view text);
+
+}  // namespace lanewise

@@ -1,0 +1,242 @@
+// Each chunk is parsed on the guess that a record starts after its first line end. A chunk for which that
+// line end turns out to lie inside quotes is parsed again. Rows go straight to their place in the table,
+// for which the line ends give an upper bound.
+#include "io/delimited.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <unordered_set>
+
+#include "base/buffer.hpp"
+#include "base/view.hpp"
+#include "io/cells.hpp"
+#include "io/classify.hpp"
+#include "io/dialect.hpp"
+#include "io/records.hpp"
+
+namespace lanewise {
+namespace {
+
+struct Chunk {
+  /// It owns the records that start in [begin, end); the last of them ends at `reached`.
+  std::size_t begin = 0, end = 0, reached = 0;
+  std::size_t first_row = 0, most_rows = 0, rows = 0, empty_rows = 0;
+  std::vector<bool> not_numeric;
+  std::deque<std::string> spill;
+  struct Fault {
+    std::size_t offset, cells;
+    bool unclosed;
+  };
+  std::optional<Fault> fault;
+};
+
+/// What a table's views point into.
+struct Body {
+  Source text;
+  std::vector<Chunk> chunks;
+  Matrix<double> numbers;
+  /// The cells of each column that is not numeric.
+  std::vector<std::vector<std::string_view>> texts;
+  std::size_t rows = 0;
+};
+
+std::vector<Chunk> cut_chunks(std::string_view text, const Dialect& dialect, std::size_t chunk_bytes,
+                              const Executor& executor) {
+  std::vector<Chunk> chunks;
+  for (std::size_t begin = dialect.body; begin < text.size(); begin = chunks.back().end) {
+    Chunk& chunk = chunks.emplace_back();
+    chunk.begin = begin;
+    chunk.end = std::min(text.find_first_of("\r\n", begin + chunk_bytes), text.size());
+  }
+  executor.parallel_for(chunks.size(), 1, [&](std::size_t i, std::size_t) {
+    Chunk& chunk = chunks[i];
+    std::uint32_t starts = is_line_end(text[chunk.begin]) ? 0 : 1;
+    for (std::size_t at = chunk.begin + 1; at < chunk.end; ++at) {
+      const char before = text[at - 1], here = text[at];
+      starts += ((before == '\n') | (before == '\r')) & (here != '\n') & (here != '\r');
+    }
+    // A whole row has a byte for each column, so short lines cannot claim more memory than they are worth.
+    chunk.most_rows = std::min<std::size_t>(starts, (chunk.end - chunk.begin) / dialect.names.size() + 2);
+  });
+  for (std::size_t i = 1; i < chunks.size(); ++i)
+    chunks[i].first_row = chunks[i - 1].first_row + chunks[i - 1].most_rows;
+  return chunks;
+}
+
+/// The common case, a bare number, without first looking for the end of the cell.
+bool take_bare_number(CellScanner& scanner, char decimal, double& value) {
+  const std::string_view rest = scanner.rest();
+  const char* const end = rest.data() + rest.size();
+  std::uint32_t whole = 0;
+  auto parsed = std::from_chars(rest.data(), end, whole);
+  if (parsed.ec == std::errc() && (rest[0] != '0' || parsed.ptr == rest.data() + 1) &&
+      scanner.end_cell_at(parsed.ptr)) {
+    value = whole;
+    return true;
+  }
+  if (decimal != '.') return false;
+  parsed = std::from_chars(rest.data(), end, value);
+  return parsed.ec == std::errc() && !is_code({rest.data(), parsed.ptr}) && scanner.end_cell_at(parsed.ptr);
+}
+
+void parse_chunk(Body& body, const Dialect& dialect, Chunk& chunk, std::size_t from) {
+  const std::size_t width = dialect.names.size();
+  const std::vector<char> numeric(dialect.numeric.begin(), dialect.numeric.end());
+  chunk.rows = chunk.empty_rows = 0;
+  chunk.not_numeric.assign(width, false);
+  chunk.fault.reset();
+  CellScanner scanner(body.text.bytes, from, dialect.delimiter, chunk.spill);
+  std::vector<std::string_view> texts;
+  std::vector<double> numbers(body.numbers.columns());
+  while (scanner.start_record(chunk.end)) {
+    const std::size_t record = scanner.offset();
+    double* number = numbers.data();
+    bool filled = false;
+    std::size_t cells = 0;
+    for (texts.clear(); cells < width && scanner.has_cell(); ++cells) {
+      if (numeric[cells] != 0 && take_bare_number(scanner, dialect.decimal, *number)) {
+        ++number;
+        filled = true;
+        continue;
+      }
+      const std::string_view cell = scanner.cell();
+      filled = filled || !cell.empty();
+      if (numeric[cells] == 0) {
+        texts.push_back(cell);
+        continue;
+      }
+      const std::optional<double> value = cell.empty() ? std::nullopt : parse_number(cell, dialect.decimal);
+      if (!value && !is_missing(cell)) chunk.not_numeric[cells] = true;
+      *number++ = value.value_or(NAN);
+    }
+    for (std::size_t extra = cells + 1; scanner.has_cell(); ++extra) {
+      if (!scanner.cell().empty()) cells = extra;
+    }
+    if (scanner.unclosed() || cells > width || (filled && cells < width)) {
+      chunk.fault = {record, cells, scanner.unclosed()};
+      return;
+    }
+    if (!filled) {
+      chunk.empty_rows += cells > 1 ? 1 : 0;
+      continue;
+    }
+    const std::size_t row = chunk.first_row + chunk.rows++;
+    std::ranges::copy(numbers, body.numbers[row]);
+    for (std::size_t t = 0; t < texts.size(); ++t) body.texts[t][row] = texts[t];
+  }
+  chunk.reached = scanner.offset();
+}
+
+[[noreturn]] void report(const Chunk::Fault& fault, const Source& text, const Dialect& dialect) {
+  const std::string place = fmt::format("{}, line {}", text.name, line_at(text.bytes, fault.offset));
+  if (fault.unclosed) {
+    throw InputError(place +
+                     ": a quote opens and is never closed; close it, or check that the file is not cut off");
+  }
+  const std::size_t width = dialect.names.size();
+  const bool is_last = text.bytes.find_first_of("\r\n", fault.offset) == std::string_view::npos;
+  throw InputError(
+      fmt::format("{}: {} cell{}, but line {} has {}; {}", place, fault.cells, fault.cells == 1 ? "" : "s",
+                  line_at(text.bytes, dialect.first_record), width,
+                  fault.cells > width ? "put quotes around cells that hold the delimiter, or pass --delimiter"
+                  : is_last ? "the file seems to be cut off there, so save it again or delete the line"
+                            : "fill in the missing cells or delete the line"));
+}
+
+/// Returns false, with the dialect corrected, if a column turned out not to be numeric.
+bool parse_body(Body& body, Dialect& dialect, const Executor& executor) {
+  auto& chunks = body.chunks;
+  const std::size_t most_rows = chunks.empty() ? 0 : chunks.back().first_row + chunks.back().most_rows;
+  const auto numeric = static_cast<std::size_t>(std::ranges::count(dialect.numeric, true));
+  body.numbers = Matrix<double>(most_rows, numeric);
+  body.texts.assign(dialect.names.size() - numeric, {});
+  executor.parallel_for(body.texts.size(), 1,
+                        [&](std::size_t t, std::size_t) { body.texts[t].resize(most_rows); });
+  executor.parallel_for(chunks.size(), 1, [&](std::size_t i, std::size_t) {
+    parse_chunk(body, dialect, chunks[i], chunks[i].begin);
+  });
+
+  const std::vector<bool> guessed = dialect.numeric;
+  std::vector<bool> confirmed = guessed;
+  body.rows = 0;
+  for (std::size_t i = 0; i < chunks.size(); ++i) {
+    executor.check_cancelled();
+    Chunk& chunk = chunks[i];
+    if (i > 0 && chunks[i - 1].reached != chunk.begin)
+      parse_chunk(body, dialect, chunk, chunks[i - 1].reached);
+    if (chunk.fault) report(*chunk.fault, body.text, dialect);
+    for (std::size_t c = 0; c < confirmed.size(); ++c) confirmed[c] = confirmed[c] && !chunk.not_numeric[c];
+    if (chunk.first_row != body.rows) {
+      std::copy(body.numbers[chunk.first_row], body.numbers[chunk.first_row + chunk.rows],
+                body.numbers[body.rows]);
+      for (auto& cells : body.texts) {
+        std::copy_n(cells.data() + chunk.first_row, chunk.rows, cells.data() + body.rows);
+      }
+    }
+    body.rows += chunk.rows;
+  }
+  dialect.numeric = confirmed;
+  return confirmed == guessed;
+}
+
+void name_columns(std::vector<Column>& columns, Executor& executor) {
+  std::unordered_set<std::string> taken;
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    std::string& name = columns[c].name;
+    if (name.empty()) name = fmt::format("column_{}", c + 1);
+    const std::string given = name;
+    while (!taken.insert(name).second) name += fmt::format("_{}", c + 1);
+    if (name != given)
+      executor.note(fmt::format("A second column '{}' is now '{}'.", excerpt(given), excerpt(name)));
+  }
+}
+
+}  // namespace
+
+Table read_delimited(const Source& text, const ReadOptions& options, Executor& executor,
+                     std::size_t chunk_bytes) {
+  Dialect dialect = find_dialect(text, options, executor);
+  const auto body = std::make_shared<Body>();
+  body->text = text;
+  body->chunks = cut_chunks(text.bytes, dialect, chunk_bytes, executor);
+  if (!parse_body(*body, dialect, executor)) parse_body(*body, dialect, executor);
+  if (body->rows == 0) {
+    throw InputError(
+        fmt::format("{}, line {}: there is a header but no rows; pass --header no if that line is data",
+                    text.name, line_at(text.bytes, dialect.first_record)));
+  }
+  std::size_t empty_rows = 0;
+  for (const Chunk& chunk : body->chunks) empty_rows += chunk.empty_rows;
+  if (empty_rows > 0)
+    executor.note(fmt::format("Skipped {} row(s) in which every cell is empty.", empty_rows));
+
+  Table table;
+  table.rows = body->rows;
+  table.storage = body;
+  table.first_line = line_at(text.bytes, text.bytes.find_first_not_of("\r\n", dialect.body));
+  MatrixView numbers = body->numbers.view();
+  numbers.rows = table.rows;
+  for (std::size_t c = 0, n = 0, t = 0; c < dialect.names.size(); ++c) {
+    Column& column = table.columns.emplace_back();
+    column.name = dialect.names[c];
+    if (!dialect.numeric[c]) {
+      column.type = ColumnType::text;
+      column.cells = std::move(body->texts[t++]);
+      column.cells.resize(table.rows);
+      continue;
+    }
+    column.numbers = column_of(numbers, n++);
+    std::size_t gaps = 0;
+    while (column.name.empty() && gaps < table.rows && std::isnan(value_at(column.numbers, gaps))) ++gaps;
+    if (gaps == table.rows && dialect.names.size() > 1) table.columns.pop_back();
+  }
+  if (table.columns.size() == dialect.names.size() && body->texts.empty()) table.matrix = numbers;
+  name_columns(table.columns, executor);
+  classify_text(table.columns, text.bytes, dialect.decimal, executor);
+  return table;
+}
+
+}  // namespace lanewise

@@ -1,0 +1,73 @@
+// Cutting delimited text into cells, with RFC 4180 quoting and any line end.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <string>
+#include <string_view>
+
+namespace lanewise {
+
+/// Counted from 1.
+std::size_t line_at(std::string_view text, std::size_t offset);
+
+constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+
+class CellScanner {
+ public:
+  /// A blank as delimiter means runs of blanks and tabs. Cells with doubled quotes are rebuilt in `spill`.
+  CellScanner(std::string_view text, std::size_t offset, char delimiter, std::deque<std::string>& spill)
+      : begin_(text.data()),
+        at_(begin_ + offset),
+        end_(begin_ + text.size()),
+        delimiter_(delimiter),
+        spill_(spill) {}
+
+  std::size_t offset() const { return at_ - begin_; }
+  std::string_view rest() const { return {at_, end_}; }
+  /// Whether some quote has run to the end of the text.
+  bool unclosed() const { return unclosed_; }
+
+  /// Moves to the next record, past blank lines. False when none starts before `limit`.
+  bool start_record(std::size_t limit) {
+    while (offset() < limit && is_line_end(*at_)) ++at_;
+    in_record_ = offset() < limit;
+    return in_record_;
+  }
+
+  bool has_cell() const { return in_record_; }
+
+  /// The next cell without its quotes or the blanks around it.
+  std::string_view cell();
+
+  /// If the cell ends at `stop`, moves past it. This lets a number be parsed straight from `rest()`.
+  bool end_cell_at(const char* stop) {
+    if (stop != end_ && *stop != delimiter_ && !is_line_end(*stop)) return false;
+    at_ = stop;
+    leave_cell();
+    return true;
+  }
+
+ private:
+  bool is_padding(char c) const { return c == ' ' || (c == '\t' && delimiter_ != '\t'); }
+  void skip_padding() {
+    while (at_ != end_ && is_padding(*at_)) ++at_;
+  }
+  void leave_cell() {
+    if (delimiter_ == ' ') skip_padding();
+    in_record_ = at_ != end_ && !is_line_end(*at_);
+    if (in_record_ && delimiter_ != ' ') ++at_;
+  }
+  std::string_view bare_text();
+  std::string_view quoted_text();
+
+  const char* begin_;
+  const char* at_;
+  const char* end_;
+  char delimiter_;
+  bool in_record_ = false;
+  bool unclosed_ = false;
+  std::deque<std::string>& spill_;
+};
+
+}  // namespace lanewise

@@ -1,0 +1,32 @@
+// Looking into a table: its columns' ranges, a column by name, a cell as text.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/executor.hpp"
+#include "lanewise/table.hpp"
+
+namespace lanewise {
+
+struct ColumnSummary {
+  std::size_t missing = 0;
+  std::size_t infinite = 0;
+  /// Over the finite cells of a number column; min > max if there are none.
+  double min = std::numeric_limits<double>::infinity();
+  double max = -std::numeric_limits<double>::infinity();
+  double mean = 0;
+};
+
+std::vector<ColumnSummary> summarize(const Table& table, const Executor& executor);
+
+/// Case matters only where it tells two columns apart. `option` names the asker in the error.
+std::size_t find_column(const Table& table, std::string_view name, std::string_view option);
+
+/// Empty for a missing cell. Numbers take the fewest digits that give them back.
+std::string cell_text(const Column& column, std::size_t row);
+
+}  // namespace lanewise
