@@ -1,0 +1,148 @@
+#include "kmeans/choose_k.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/statistics.hpp"
+#include "kmeans/lloyd.hpp"
+#include "kmeans/seeding.hpp"
+
+namespace lanewise {
+namespace {
+
+constexpr std::size_t largest_k = 30;
+constexpr std::size_t sample_rows = 5000;
+constexpr std::size_t judged_rows = 1500;
+constexpr std::size_t most_outlier_clusters = 5;
+// Kaufman and Rousseeuw (1990) read a mean silhouette up to 0.25 as no substantial structure.
+constexpr double weak_silhouette = 0.25;
+// Halving one even, straight group scores 0.63, so only a real gap gives a cluster more than this.
+constexpr double distinct_silhouette = 0.65;
+
+struct Candidate {
+  Matrix<float> centers;
+  double silhouette = 0;
+  double worst_cluster = 0;
+};
+
+class Silhouettes {
+ public:
+  Silhouettes(const Matrix<float>& sample, const Random& random)
+      : rows_(random.sample(sample.rows(), judged_rows)),
+        distances_(squared_distances(take_rows(sample, rows_), 0, rows_.size(), Panels(sample, rows_))) {
+    for (float& distance : distances_.values()) distance = std::sqrt(distance);
+  }
+
+  Candidate judge(const Clustering& clustering) const {
+    const std::size_t k = clustering.centers.rows(), n = rows_.size();
+    // Distances are symmetric, so adding up a cluster's rows gives every point's sum to that cluster.
+    Matrix<float> sums(k, n, 0.0F);
+    std::vector<double> sizes(k), totals(k);
+    for (std::size_t j = 0; j < n; ++j) {
+      float* sum = sums[clustering.labels[rows_[j]]];
+      std::transform(sum, sum + n, distances_[j], sum, std::plus());
+      ++sizes[clustering.labels[rows_[j]]];
+    }
+    Candidate candidate{clustering.centers, 0, 1};
+    for (std::size_t i = 0; i < n; ++i) {
+      const std::size_t own = clustering.labels[rows_[i]];
+      double other = std::numeric_limits<double>::max();
+      for (std::size_t c = 0; c < k; ++c) {
+        if (c != own && sizes[c] > 0) other = std::min(other, sums[c][i] / sizes[c]);
+      }
+      if (sizes[own] < 2 || sizes[own] == static_cast<double>(n)) continue;
+      const double within = sums[own][i] / (sizes[own] - 1);
+      totals[own] += (other - within) / std::max({other, within, 1e-30});
+    }
+    for (std::size_t c = 0; c < k; ++c) {
+      candidate.silhouette += totals[c] / static_cast<double>(n);
+      candidate.worst_cluster = std::min(candidate.worst_cluster, totals[c] / std::max(sizes[c], 1.0));
+    }
+    return candidate;
+  }
+
+ private:
+  std::vector<std::uint32_t> rows_;
+  Matrix<float> distances_;
+};
+
+/// Each k takes the better of a fresh start and the last k's answer with one more centre.
+std::vector<Candidate> try_each_k(const Matrix<float>& sample, const Random& random,
+                                  const Executor& executor) {
+  const std::size_t last = std::clamp<std::size_t>(sample.rows() / 3, 2, largest_k);
+  const auto fit = [&](Matrix<float> start, std::size_t k, const Random& stream) {
+    return run_lloyd(sample, seed_centers(sample, std::move(start), k, stream, executor), 30, 1e-2, executor);
+  };
+  // Small samples can afford the restarts that their rougher landscape needs.
+  const std::size_t restarts = std::clamp<std::size_t>(sample_rows / sample.rows(), 1, 5);
+  auto fits = executor.map_chunks(last - 1, 1, [&](std::size_t i, std::size_t) {
+    Clustering best = fit({}, i + 2, random.stream(i));
+    for (std::size_t restart = 1; restart < restarts; ++restart) {
+      Clustering again = fit({}, i + 2, random.stream(i).stream(~restart));
+      if (again.inertia < best.inertia) best = std::move(again);
+    }
+    return best;
+  });
+  for (std::size_t i = 1; i < fits.size(); ++i) {
+    Clustering grown = fit(fits[i - 1].centers, i + 2, random.stream(largest_k + i));
+    if (grown.inertia < fits[i].inertia) fits[i] = std::move(grown);
+  }
+  const Silhouettes silhouettes(sample, random);
+  return executor.map_chunks(fits.size(), 1,
+                             [&](std::size_t i, std::size_t) { return silhouettes.judge(fits[i]); });
+}
+
+const Candidate& pick(const std::vector<Candidate>& candidates) {
+  const Candidate* best = &*std::ranges::max_element(candidates, {}, &Candidate::silhouette);
+  const double top = best->silhouette;
+  for (const Candidate* finer = best; finer != candidates.data() + candidates.size(); ++finer) {
+    // The mean favours a few far-apart families over the distinct groups within them.
+    if (finer->worst_cluster > distinct_silhouette) best = finer;
+    // Where nothing is distinct, a finer cut that is nearly as good tells more.
+    if (top <= weak_silhouette && finer->centers.rows() <= 10 && finer->silhouette >= 0.8 * top) best = finer;
+  }
+  return *best;
+}
+
+}  // namespace
+
+Matrix<float> choose_centers(const Matrix<float>& points, const Random& random, Executor& executor) {
+  // A far outlier against all the rest has a perfect silhouette, so outliers are set aside while choosing.
+  Matrix<float> sample = take_rows(points, random.stream(0).sample(points.rows(), sample_rows));
+  Matrix<float> middle(1, points.columns());
+  std::vector<float> values(sample.rows());
+  for (std::size_t c = 0; c < points.columns(); ++c) {
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = sample[i][c];
+    middle[0][c] = quantile(values, 0.5);
+  }
+  const Buffer<float> reach = find_nearest(sample, Panels(middle), executor).squared_distance;
+  values.assign(reach.begin(), reach.end());
+  const float usual = quantile(values, 0.98);
+  const float fence = usual > 0 ? 16 * usual : std::numeric_limits<float>::max();
+  auto inliers = all_indices(sample.rows());
+  std::erase_if(inliers, [&](std::uint32_t i) { return reach[i] > fence; });
+
+  const auto candidates = try_each_k(take_rows(sample, inliers), random.stream(1), executor);
+  const Candidate& chosen = pick(candidates);
+  Matrix<float> centers = chosen.centers;
+  executor.note(
+      fmt::format("Chose k = {} by silhouette ({:.2f} of 1){}.", centers.rows(), chosen.silhouette,
+                  chosen.silhouette <= weak_silhouette
+                      ? "; that is low, so the clusters cut a continuous cloud rather than mark gaps in it"
+                      : ""));
+  while (centers.rows() < chosen.centers.rows() + most_outlier_clusters) {
+    const Buffer<float> distances = find_nearest(points, Panels(centers), executor).squared_distance;
+    const auto farthest = std::ranges::max_element(distances);
+    if (*farthest <= fence) break;
+    centers = with_row(centers, points[farthest - distances.begin()]);
+  }
+  if (const std::size_t added = centers.rows() - chosen.centers.rows(); added > 0) {
+    executor.note(fmt::format("Added {} cluster(s) for rows far from all others.", added));
+  }
+  return centers;
+}
+
+}  // namespace lanewise
