@@ -1,0 +1,62 @@
+// The main job: a table becomes a t-SNE map, k-means clusters and the rules that explain them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lanewise/context.hpp"
+#include "lanewise/table.hpp"
+#include "lanewise/tsne.hpp"
+
+namespace lanewise {
+
+/// `automatic` standardises the columns unless they seem to share one unit, and tames far outliers.
+enum class Scale { automatic, none, standard };
+
+struct MapOptions {
+  /// A column to show and to score the clusters against; never a feature.
+  std::string label;
+  /// Columns to leave out, and columns to use even though they look like ids.
+  std::vector<std::string> ignore;
+  std::vector<std::string> keep;
+  Scale scale = Scale::automatic;
+  /// Unset, it is chosen from the data.
+  std::optional<std::size_t> k;
+  /// Its seed, metric and principal components serve the clusters too.
+  TsneOptions tsne;
+};
+
+struct Rule {
+  std::size_t cluster = 0;
+  /// At most four conditions, in the table's own names and units.
+  std::string text;
+  /// The table's columns that it tests.
+  std::vector<std::size_t> columns;
+  /// The share of the rows it selects that are in the cluster, and of the cluster that it selects.
+  double precision = 0;
+  double recall = 0;
+  /// Those are measured on rows that the rule was not learnt from, unless the cluster is a single row.
+  bool held_out = true;
+};
+
+struct MapResult {
+  TsneResult layout;
+  /// From 0, largest cluster first.
+  std::vector<std::int32_t> clusters;
+  /// One for each cluster.
+  std::vector<Rule> rules;
+  /// The label's column, and the adjusted Rand index between it and the clusters.
+  std::optional<std::size_t> label;
+  std::optional<double> adjusted_rand;
+  Report report;
+};
+
+MapResult map(const Table& table, const MapOptions& options = {}, const Context& context = {});
+
+/// One HTML file that needs no network.
+std::string map_page(const Table& table, const MapResult& result);
+
+}  // namespace lanewise

@@ -1,0 +1,125 @@
+#include "cli/arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cmath>
+
+#include "lanewise/context.hpp"
+
+namespace lanewise::cli {
+namespace {
+
+[[noreturn]] void refuse(const std::string& names, const std::string& value, const std::string& wanted) {
+  throw InputError(fmt::format("{} takes {}, not '{}'", names, wanted, value));
+}
+
+template <class T>
+std::optional<T> parse(const std::string& text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+void add_command(CLI::App& app, const Command& command) {
+  CLI::App* parser = app.add_subcommand(command.name, command.summary);
+  for (const Option& option : command.options) {
+    if (option.value_name.empty()) {
+      parser->add_flag_callback(
+          option.names, [&option] { option.take(""); }, option.help);
+      continue;
+    }
+    CLI::Option* added =
+        parser->add_option(option.names, option.help)->type_name(option.value_name)->each(option.take);
+    option.names.starts_with('-') ? added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+                                  : added->required();
+  }
+}
+
+}  // namespace
+
+void Command::flag(std::string names, bool& target, std::string help) {
+  options.push_back(
+      {std::move(names), "", std::move(help), [&target](const std::string&) { target = true; }});
+}
+
+void Command::text(std::string names, std::string value_name, std::string& target, std::string help) {
+  options.push_back({std::move(names), std::move(value_name), std::move(help),
+                     [&target](const std::string& value) { target = value; }});
+}
+
+void Command::list(std::string names, std::vector<std::string>& target, std::string help) {
+  options.push_back({std::move(names), "A,B", std::move(help),
+                     [&target](const std::string& value) { target.push_back(value); }});
+}
+
+void Command::number(std::string names, double least, double& target, std::string help) {
+  options.push_back({names, "NUMBER", std::move(help), [=, &target](const std::string& value) {
+                       target = parse<double>(value).value_or(NAN);
+                       if (!std::isfinite(target) || target < least)
+                         refuse(names, value, fmt::format("a number from {}", least));
+                     }});
+}
+
+void Command::count(std::string names, std::size_t least, std::size_t most,
+                    std::function<void(std::size_t)> take, std::string help) {
+  options.push_back({names, "N", std::move(help), [=, take = std::move(take)](const std::string& value) {
+                       const auto parsed = parse<std::size_t>(value);
+                       if (!parsed || *parsed < least || *parsed > most) {
+                         refuse(names, value,
+                                fmt::format("a whole number from {}{}", least,
+                                            most == SIZE_MAX ? "" : fmt::format(" to {}", most)));
+                       }
+                       take(*parsed);
+                     }});
+}
+
+void Command::count_or_auto(std::string names, std::optional<std::size_t>& target, std::string help) {
+  options.push_back({names, "auto|N", std::move(help), [=, &target](const std::string& value) {
+                       target = parse<std::size_t>(value);
+                       if (value != "auto" && target.value_or(0) == 0)
+                         refuse(names, value, "'auto' or a whole number from 1");
+                     }});
+}
+
+void Command::choice(std::string names, const std::vector<std::string>& words,
+                     std::function<void(std::size_t)> take, std::string help) {
+  const std::string listed = fmt::format("{}", fmt::join(words, "|"));
+  options.push_back({names, listed, std::move(help), [=, take = std::move(take)](const std::string& value) {
+                       const auto found = std::find(words.begin(), words.end(), value);
+                       if (found == words.end()) refuse(names, value, listed);
+                       take(found - words.begin());
+                     }});
+}
+
+const Command* parse_arguments(const std::vector<Command>& commands, int argc, char** argv) {
+  CLI::App app("Maps, clusters and explains tables, near the limit of the hardware.", "lanewise");
+  app.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(32);
+  for (const Command& command : commands) add_command(app, command);
+  const auto chosen = [&]() -> const Command* {
+    const auto found = std::find_if(commands.begin(), commands.end(),
+                                    [&](const Command& c) { return app.got_subcommand(c.name); });
+    return found == commands.end() ? nullptr : &*found;
+  };
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("Example: {}\n\n{}", (chosen() != nullptr ? *chosen() : commands[0]).example, app.help());
+    return nullptr;
+  } catch (const CLI::CallForVersion& version) {
+    fmt::print("{}\n", version.what());
+    return nullptr;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; see `lanewise {}--help`", error.what(),
+                                 chosen() != nullptr ? chosen()->name + " " : ""));
+  }
+  if (chosen() == nullptr)
+    throw InputError(
+        fmt::format("name a command, as in `{}`; `lanewise --help` lists them", commands[0].example));
+  return chosen();
+}
+
+}  // namespace lanewise::cli

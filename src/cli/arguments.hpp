@@ -1,0 +1,49 @@
+// How a command declares its options. CLI11 is slow to compile, so only arguments.cpp sees it.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lanewise::cli {
+
+struct Option {
+  std::string names;
+  /// What --help shows for the value; empty for a flag.
+  std::string value_name;
+  std::string help;
+  /// Called for each use. It throws InputError for a value that it cannot take.
+  std::function<void(const std::string&)> take;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string example;
+  std::vector<Option> options;
+  std::function<void()> run;
+
+  void flag(std::string names, bool& target, std::string help);
+  void text(std::string names, std::string value_name, std::string& target, std::string help);
+  /// Comma-separated, and may be given again.
+  void list(std::string names, std::vector<std::string>& target, std::string help);
+  void number(std::string names, double least, double& target, std::string help);
+  void count(std::string names, std::size_t least, std::size_t most, std::function<void(std::size_t)> take,
+             std::string help);
+  void count_or_auto(std::string names, std::optional<std::size_t>& target, std::string help);
+  /// `take` gets the place of the chosen word.
+  void choice(std::string names, const std::vector<std::string>& words, std::function<void(std::size_t)> take,
+              std::string help);
+};
+
+/// Takes the options, and returns the chosen command; none if help or the version was printed instead.
+const Command* parse_arguments(const std::vector<Command>& commands, int argc, char** argv);
+
+Command inspect_command();
+Command kmeans_command();
+Command map_command();
+Command tsne_command();
+
+}  // namespace lanewise::cli

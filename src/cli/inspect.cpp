@@ -1,0 +1,64 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "cli/table_input.hpp"
+#include "io/cells.hpp"
+#include "io/summary.hpp"
+
+namespace lanewise::cli {
+namespace {
+
+struct Inspect {
+  CommonOptions common;
+  TableInput input;
+
+  void operator()() {
+    constexpr std::array type_names{"number", "category", "text", "date"};
+    Run run(common);
+    const Table table = input.read(run);
+    const auto summaries = run.executor().timed("summary", [&] { return summarize(table, run.executor()); });
+
+    Json columns = Json::array();
+    std::string text = fmt::format("{}: {} rows, {} columns\n{:<30} {:<8} {:>8}  values\n", table.source,
+                                   table.rows, table.columns.size(), "name", "type", "missing");
+    for (std::size_t c = 0; c < table.columns.size(); ++c) {
+      const Column& column = table.columns[c];
+      const ColumnSummary& summary = summaries[c];
+      const char* type = type_names[static_cast<std::size_t>(column.type)];
+      Json entry = {{"name", column.name}, {"type", type}, {"missing", summary.missing}};
+      std::string values;
+      if (column.type == ColumnType::number) {
+        const bool any = summary.min <= summary.max;
+        for (const auto& [key, value] :
+             {std::pair("min", summary.min), {"max", summary.max}, {"mean", summary.mean}}) {
+          entry[key] = any ? Json(value) : Json();
+        }
+        if (any)
+          values = fmt::format("{:.12g} to {:.12g}, mean {:.6g}", summary.min, summary.max, summary.mean);
+        if (summary.infinite > 0) values += fmt::format(" and {} infinite", summary.infinite);
+      }
+      if (column.type == ColumnType::category) values = fmt::format("{} kind(s), ", column.levels.size());
+      if (column.type != ColumnType::number)
+        values += fmt::format("first '{}'", excerpt(cell_text(column, 0)));
+      columns.push_back(entry);
+      text += fmt::format("{:<30} {:<8} {:>8}  {}\n", excerpt(column.name), type, summary.missing, values);
+    }
+    run.finish({{"rows", table.rows}, {"columns", columns}}, text);
+  }
+};
+
+}  // namespace
+
+Command inspect_command() {
+  const auto job = std::make_shared<Inspect>();
+  Command command{
+      "inspect", "Show how a table is understood", "lanewise inspect examples/garden.csv", {}, [job] {
+        (*job)();
+      }};
+  job->input.declare(command);
+  job->common.declare(command);
+  return command;
+}
+
+}  // namespace lanewise::cli

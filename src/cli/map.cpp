@@ -1,0 +1,98 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/table_input.hpp"
+#include "io/write.hpp"
+
+namespace lanewise::cli {
+namespace {
+
+void write_rows(OutputFile& file, const Table& table, const MapResult& result, Executor& executor) {
+  std::vector<const Column*> columns;
+  for (const Column& column : table.columns) columns.push_back(&column);
+  const float* xy = result.layout.positions.data();
+  const std::array<std::pair<std::string, MatrixView>, 3> values{
+      {{"x", {xy, table.rows, 1, 2}},
+       {"y", {xy + 1, table.rows, 1, 2}},
+       {"cluster", {result.clusters.data(), table.rows, 1}}}};
+  std::array<Column, 3> added;
+  for (std::size_t i = 0; i < added.size(); ++i) {
+    added[i].name = unused_name(table, values[i].first);
+    added[i].numbers = values[i].second;
+    columns.push_back(&added[i]);
+    if (added[i].name != values[i].first) {
+      executor.note(
+          fmt::format("The table has its own '{}', so the map's is '{}'.", values[i].first, added[i].name));
+    }
+  }
+  write_delimited(file, columns, table.rows, executor);
+}
+
+struct Map {
+  CommonOptions common;
+  TableInput input;
+  std::string output = "map.html";
+  std::string table_path;
+
+  void operator()() {
+    Run run(common);
+    OutputFile& page = run.output(output, {".html", ".htm"}, input.paths());
+    OutputFile* rows =
+        table_path.empty() ? nullptr : &run.output(table_path, {".csv", ".tsv"}, input.paths());
+    const Table table = input.read(run);
+    input.options.tsne.seed = common.seed;
+    const MapResult result = map(table, input.options, run.context());
+    run.absorb(result.report);
+    run.executor().timed("write", [&] {
+      page.write(map_page(table, result));
+      if (rows != nullptr) write_rows(*rows, table, result, run.executor());
+    });
+
+    Json keys = {{"rows", table.rows},
+                 {"k", result.rules.size()},
+                 {"iterations", result.layout.iterations},
+                 {"stop_reason", result.layout.stop_reason},
+                 {"kl_divergence", result.layout.kl_divergence}};
+    std::string text =
+        fmt::format("{:>7} {:>8} {:>9} {:>6}  rule\n", "cluster", "rows", "precision", "recall");
+    for (const Rule& rule : result.rules) {
+      const auto size = std::ranges::count(result.clusters, static_cast<std::int32_t>(rule.cluster));
+      keys["rules"].push_back({{"cluster", rule.cluster},
+                               {"rows", size},
+                               {"text", rule.text},
+                               {"precision", rule.precision},
+                               {"recall", rule.recall},
+                               {"held_out", rule.held_out}});
+      text += fmt::format("{:>7} {:>8} {:>9.2f} {:>6.2f}  {}\n", rule.cluster, size, rule.precision,
+                          rule.recall, rule.text);
+    }
+    if (result.adjusted_rand && result.label) {
+      keys["adjusted_rand"] = *result.adjusted_rand;
+      text += fmt::format("Adjusted Rand index against {}: {:.2f}\n", table.columns[*result.label].name,
+                          *result.adjusted_rand);
+    }
+    run.finish(keys, text + output + "\n");
+  }
+};
+
+}  // namespace
+
+Command map_command() {
+  const auto job = std::make_shared<Map>();
+  Command command{"map",
+                  "Turn a table into a page with a t-SNE map, clusters and their rules",
+                  "lanewise map examples/garden.csv --label kind -o map.html",
+                  {},
+                  [job] { (*job)(); }};
+  command.text("-o,--output", "FILE", job->output, "The page (default map.html)");
+  command.count_or_auto("-k", job->input.options.k, "How many clusters (default auto)");
+  command.text("--table", "FILE", job->table_path,
+               "Also write the rows with x, y and cluster added, as .csv or .tsv");
+  job->input.declare(command);
+  declare_tsne_options(command, job->input.options.tsne);
+  job->common.declare(command);
+  return command;
+}
+
+}  // namespace lanewise::cli

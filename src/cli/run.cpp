@@ -1,0 +1,119 @@
+#include "cli/run.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "io/cells.hpp"
+
+namespace lanewise::cli {
+namespace {
+
+Context interruptible(Context context) {
+  context.cancel = &interrupted();
+  return context;
+}
+
+bool same_file(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  const auto resolved = [&](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+  };
+  return !b.empty() && resolved(a) == resolved(b);
+}
+
+/// A table's text must not drive the terminal.
+std::string printable(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' ' && c != '\n'; }, ' ');
+  return text;
+}
+
+}  // namespace
+
+std::atomic<bool>& interrupted() {
+  static std::atomic<bool> flag = false;
+  return flag;
+}
+
+void CommonOptions::declare(Command& command) {
+  command.text("--device", "auto|cpu", context.device, "Where to run (default auto)");
+  command.count(
+      "--threads", 1, Executor::max_threads, [this](std::size_t n) { context.threads = static_cast<int>(n); },
+      "Threads; the result is the same for any (default: all cores)");
+  command.count(
+      "--seed", 0, SIZE_MAX, [this](std::size_t n) { seed = n; }, "Random seed (default 0)");
+  command.flag("--json", json, "Print the result as one JSON object");
+  command.flag("--quiet", quiet, "Print no notes and no progress");
+}
+
+Run::Run(const CommonOptions& options)
+    : options_(options), context_(interruptible(options.context)), executor_(context_) {
+  if (!options.quiet && isatty(STDERR_FILENO) != 0) {
+    context_.progress = [this](std::string_view task, double fraction) { draw_progress(task, fraction); };
+  }
+}
+
+Run::~Run() { clear_progress(); }
+
+void Run::draw_progress(std::string_view task, double fraction) {
+  constexpr std::size_t width = 30;
+  const std::string done(static_cast<std::size_t>(fraction * width), '#');
+  std::string bar = fmt::format("\r{:<11}[{:<{}}] {:3.0f}%", task, done, width, 100 * fraction);
+  if (bar != bar_) std::fputs(bar.c_str(), stderr);
+  bar_ = std::move(bar);
+}
+
+void Run::clear_progress() {
+  if (!bar_.empty()) std::fputs("\r\033[K", stderr);
+  bar_.clear();
+}
+
+OutputFile& Run::output(const std::string& path, const std::vector<std::string>& endings,
+                        const std::vector<std::string>& inputs) {
+  if (std::ranges::count(endings, lower_case(std::filesystem::path(path).extension().string())) == 0) {
+    throw InputError(fmt::format("{}: the ending sets the format; use {}", path, fmt::join(endings, " or ")));
+  }
+  if (std::ranges::any_of(inputs, [&](const std::string& input) { return same_file(path, input); }) ||
+      std::ranges::any_of(outputs_, [&](const OutputFile& other) { return same_file(path, other.path()); })) {
+    throw InputError(fmt::format("{}: this is also an input or another output; choose another path", path));
+  }
+  return outputs_.emplace_back(path);
+}
+
+void Run::print_notes(const Report& report) {
+  clear_progress();
+  for (const std::string& note : report.notes) {
+    if (std::ranges::count(notes_, note) > 0) continue;
+    notes_.push_back(note);
+    if (!options_.quiet) fmt::print(stderr, "note: {}\n", printable(note));
+  }
+}
+
+void Run::absorb(const Report& report) {
+  print_notes(report);
+  for (const Stage& stage : report.stages)
+    stages_[stage.name] = stages_.value(stage.name, 0.0) + stage.seconds;
+}
+
+void Run::finish(const Json& keys, const std::string& text) {
+  executor_.timed("write", [&] {
+    for (OutputFile& file : outputs_) file.finish();
+    executor_.check_cancelled();
+    for (OutputFile& file : outputs_) file.commit();
+  });
+  absorb(executor_.report());
+  Json object = {
+      {"device", executor_.report().device},
+      {"seconds", std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count()},
+      {"stages", stages_}};
+  object.update(keys);
+  object["notes"] = notes_;
+  fmt::print("{}", options_.json ? object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
+                                 : printable(text));
+  if (std::fflush(stdout) != 0) throw Error("could not write to standard output");
+}
+
+}  // namespace lanewise::cli

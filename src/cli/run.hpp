@@ -1,0 +1,65 @@
+// What every command shares: its context, progress bar, notes, output files and final report.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <list>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+#include "base/executor.hpp"
+#include "cli/arguments.hpp"
+#include "io/output.hpp"
+
+namespace lanewise::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// Set by Ctrl-C.
+std::atomic<bool>& interrupted();
+
+struct CommonOptions {
+  Context context;
+  std::uint64_t seed = 0;
+  bool quiet = false;
+  bool json = false;
+
+  void declare(Command& command);
+};
+
+class Run {
+ public:
+  explicit Run(const CommonOptions& options);
+  ~Run();
+
+  const Context& context() const { return context_; }
+  /// For the command's own stages.
+  Executor& executor() { return executor_; }
+
+  /// Opens a file that `finish` puts in place. Refuses other endings than these, and the paths in `inputs`.
+  OutputFile& output(const std::string& path, const std::vector<std::string>& endings,
+                     const std::vector<std::string>& inputs);
+
+  /// Takes over a call's stages, and prints those of its notes that are new.
+  void absorb(const Report& report);
+  void print_notes(const Report& report);
+
+  /// Commits the outputs, then prints `keys` with the common ones if --json was given, and else `text`.
+  void finish(const Json& keys, const std::string& text);
+
+ private:
+  void draw_progress(std::string_view task, double fraction);
+  void clear_progress();
+
+  CommonOptions options_;
+  Context context_;
+  Executor executor_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::string bar_;
+  Json stages_ = Json::object();
+  std::vector<std::string> notes_;
+  std::list<OutputFile> outputs_;
+};
+
+}  // namespace lanewise::cli

@@ -1,0 +1,27 @@
+// A label column as named groups, and their agreement with clusters.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lanewise/table.hpp"
+
+namespace lanewise {
+
+struct LabelGroups {
+  std::vector<std::string> names;
+  /// Each row's place in `names`, or -1 where the label is missing.
+  std::vector<std::int32_t> codes;
+  /// The groups are ranges of a number with too many values to list.
+  bool are_ranges = false;
+};
+
+/// In the order of their values.
+LabelGroups group_labels(const Column& column, std::size_t rows);
+
+/// Hubert and Arabie (1985): 1 for the same grouping, about 0 for unrelated ones. Skips missing labels.
+double adjusted_rand_index(std::span<const std::int32_t> labels, std::span<const std::int32_t> clusters);
+
+}  // namespace lanewise

@@ -1,0 +1,50 @@
+#include "lanewise/map.hpp"
+
+#include <fmt/core.h>
+
+#include "blocks/pca.hpp"
+#include "kmeans/cluster.hpp"
+#include "map/labels.hpp"
+#include "map/prepare.hpp"
+#include "map/rules.hpp"
+#include "tsne/embed.hpp"
+
+namespace lanewise {
+
+MapResult map(const Table& table, const MapOptions& options, const Context& context) {
+  Executor executor(context);
+  for (const std::string& note : table.report.notes) executor.note(note);
+  const Features features = executor.timed("prepare", [&] { return prepare(table, options, executor); });
+  const Matrix<float> points = executor.timed("pca", [&] {
+    executor.progress("components", 0);
+    return reduce_columns({features.matrix, options.tsne.metric == Metric::cosine, executor},
+                          options.tsne.pca, executor);
+  });
+  if (points.columns() < features.matrix.columns) {
+    executor.note(fmt::format("Clustered and mapped the first {} principal components of {} columns.",
+                              points.columns(), features.matrix.columns));
+  }
+
+  // Clusters come from the data, not from the map, so their agreement with the picture is evidence.
+  KMeansOptions kmeans_options;
+  kmeans_options.k = options.k;
+  kmeans_options.seed = options.tsne.seed;
+  const Clustering clustering = cluster(points, {}, kmeans_options, executor);
+
+  MapResult result;
+  result.clusters.assign(clustering.labels.begin(), clustering.labels.end());
+  result.layout = embed(points, options.tsne, executor);
+  result.rules = executor.timed("rules", [&] {
+    return explain_clusters(table, features, Groups(clustering.labels, clustering.centers.rows()),
+                            Random(options.tsne.seed).stream(99), executor);
+  });
+  if (!options.label.empty()) {
+    result.label = find_column(table, options.label, "--label");
+    const LabelGroups labels = group_labels(table.columns[*result.label], table.rows);
+    result.adjusted_rand = adjusted_rand_index(labels.codes, result.clusters);
+  }
+  result.report = executor.report();
+  return result;
+}
+
+}  // namespace lanewise

@@ -1,0 +1,154 @@
+// A tree of the group against the rest proposes the rule: the path to its best node. Gini splits aim at
+// purity on both sides, not at one side's F1, so each condition is then set again given the others.
+#include "map/rule_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/indices.hpp"
+#include "tree/tree.hpp"
+
+namespace lanewise {
+namespace {
+
+struct Scored {
+  double f1 = -1;
+  Condition condition;
+};
+
+class RuleSearch {
+ public:
+  RuleSearch(std::span<const RankedColumn> columns, std::span<const std::uint32_t> is_member,
+             const Executor& executor)
+      : columns_(columns),
+        target_{is_member, 2},
+        members_(static_cast<double>(std::ranges::count(is_member, 1U))),
+        executor_(executor) {}
+
+  std::vector<Condition> run() const {
+    std::vector<Condition> rule = propose();
+    polish(rule);
+    prune(rule);
+    while (rule.size() < most_conditions) {
+      const auto rows = select(rule);
+      const auto best = executor_.map_chunks(columns_.size(), 1,
+                                             [&](std::size_t c, std::size_t) { return best_on(c, rows); });
+      const Scored& added = *std::ranges::max_element(best, {}, &Scored::f1);
+      if (added.f1 <= f1_of(rows) + (rule.empty() ? 0 : price())) break;
+      rule.push_back(added.condition);
+      polish(rule);
+    }
+    prune(rule);
+    return rule;
+  }
+
+ private:
+  double f1(double hits, double selected) const { return 2 * hits / (selected + members_); }
+  double f1_of(const TreeNode& node) const { return f1(node.counts[1], node.counts[0] + node.counts[1]); }
+  double f1_of(const std::vector<std::uint32_t>& rows) const {
+    return f1(std::ranges::count_if(rows, [&](std::uint32_t row) { return target_.labels[row] == 1; }),
+              rows.size());
+  }
+
+  /// What a condition must add to be worth reading: a point of F1, and more than one row's worth.
+  double price() const { return std::max(0.01, std::min(0.05, 0.6 / members_)); }
+
+  /// The rows that pass every condition but the one at `except`.
+  std::vector<std::uint32_t> select(const std::vector<Condition>& rule, std::size_t except = SIZE_MAX) const {
+    auto rows = all_indices(target_.labels.size());
+    for (std::size_t i = 0; i < rule.size(); ++i) {
+      if (i != except)
+        std::erase_if(rows, [&](std::uint32_t row) { return !rule[i].holds(columns_[rule[i].column], row); });
+    }
+    return rows;
+  }
+
+  std::vector<Condition> propose() const {
+    double best = 0;
+    const auto could_beat_best = [&](const TreeNode& node) {
+      best = std::max(best, f1_of(node));
+      return f1(node.counts[1], node.counts[1]) > std::max(best, 0.4);
+    };
+    const Tree tree = grow_tree(columns_, target_, {most_conditions, 1, could_beat_best}, executor_);
+    const auto worth = [&](const TreeNode& node) {
+      return f1_of(node) - price() * static_cast<double>(node.depth);
+    };
+    return path_to(tree, std::ranges::max_element(tree, {}, worth) - tree.begin());
+  }
+
+  void polish(std::vector<Condition>& rule) const {
+    for (std::size_t step = 0; step < 2 * rule.size(); ++step) {
+      Condition& condition = rule[step % rule.size()];
+      const Scored better = best_on(condition.column, select(rule, step % rule.size()));
+      if (better.f1 >= f1_of(select(rule))) condition = better.condition;
+    }
+  }
+
+  void prune(std::vector<Condition>& rule) const {
+    for (std::size_t i = rule.size(); i-- > 0 && rule.size() > 1;) {
+      if (f1_of(select(rule, i)) + price() >= f1_of(select(rule)))
+        rule.erase(rule.begin() + static_cast<std::ptrdiff_t>(i));
+    }
+  }
+
+  /// The best condition on one column to narrow these rows by: a run of its values from either end, where a
+  /// category's values are ordered by their share of members.
+  Scored best_on(std::size_t c, const std::vector<std::uint32_t>& rows) const {
+    const RankedColumn& column = columns_[c];
+    const Tally counts = tally(column, rows, target_);
+    const auto hits = [&](std::size_t i) -> double { return counts.counts[2 * i + 1]; };
+    const auto size = [&](std::size_t i) -> double { return counts.counts[2 * i] + hits(i); };
+    auto order = all_indices(counts.ranks.size());
+    if (column.categorical)
+      std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return hits(i) / size(i); });
+    double all_hits = 0, all = 0;
+    for (const std::size_t i : order) all_hits += hits(i), all += size(i);
+    const double gap_hits = counts.missing[1], gaps = counts.missing[0] + gap_hits;
+
+    Scored best;
+    std::size_t best_last = 0;
+    double inside_hits = 0, inside = 0;
+    for (std::size_t last = 0; last < order.size(); ++last) {
+      inside_hits += hits(order[last]);
+      inside += size(order[last]);
+      for (const bool inside_passes : {true, false}) {
+        const double h = inside_passes ? inside_hits : all_hits - inside_hits,
+                     s = inside_passes ? inside : all - inside;
+        const double without = f1(h, s), with = gaps > 0 ? f1(h + gap_hits, s + gaps) : 0;
+        const bool missing_passes = with > without;
+        // A condition that every row passes says nothing.
+        if (std::max(with, without) <= best.f1 || s + (missing_passes ? gaps : 0) == all + gaps) continue;
+        best.f1 = std::max(with, without);
+        best.condition.inside_passes = inside_passes;
+        best.condition.missing_passes = missing_passes;
+        best_last = last;
+      }
+    }
+    best.condition.column = c;
+    const auto value = [&](std::size_t i) { return column.values[counts.ranks[order[i]]]; };
+    if (best.f1 < 0) return best;
+    if (!column.categorical) {
+      best.condition.threshold = best_last + 1 == order.size()
+                                     ? INFINITY
+                                     : threshold_between(value(best_last), value(best_last + 1));
+    }
+    for (std::size_t i = 0; column.categorical && i <= best_last; ++i) {
+      best.condition.codes.push_back(static_cast<std::int32_t>(value(i)));
+    }
+    return best;
+  }
+
+  std::span<const RankedColumn> columns_;
+  Labeled target_;
+  double members_;
+  const Executor& executor_;
+};
+
+}  // namespace
+
+std::vector<Condition> find_rule(std::span<const RankedColumn> columns,
+                                 std::span<const std::uint32_t> is_member, const Executor& executor) {
+  return RuleSearch(columns, is_member, executor).run();
+}
+
+}  // namespace lanewise
