@@ -38,7 +38,7 @@ struct Rule {
   /// The share of the rows it selects that are in the cluster, and of the cluster that it selects.
   double precision = 0;
   double recall = 0;
-  /// Those are measured on rows that the rule was not learnt from, unless the cluster is a single row.
+  /// Those come from held-out rows (by cross-validation in a small table), unless the cluster is one row.
   bool held_out = true;
 };
 

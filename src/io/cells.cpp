@@ -47,7 +47,9 @@ bool is_missing(std::string_view cell) {
   constexpr std::array spellings{"na"sv,   "n/a"sv,  "nan"sv,     "-nan"sv,   "null"sv, "?"sv,
                                  "-"sv,    "--"sv,   "."sv,       ".."sv,     "\\n"sv,  "#n/a"sv,
                                  "<na>"sv, "n.a."sv, "#div/0!"sv, "#value!"sv};
-  return cell.empty() || std::ranges::any_of(spellings, [&](std::string_view spelling) {
+  if (cell.empty() || cell == "NA") return true;
+  if (cell.size() > 7 || is_digit(cell[0])) return false;
+  return std::ranges::any_of(spellings, [&](std::string_view spelling) {
            return std::ranges::equal(cell, spelling, {}, lower);
          });
 }
@@ -58,6 +60,7 @@ bool is_code(std::string_view cell) {
 
 std::optional<double> parse_number(std::string_view cell, char decimal) {
   if (is_code(cell)) return std::nullopt;
+  if (const auto value = parse_plain(cell); value && decimal == '.') return value;
   const auto take_sign = [&] {
     return !take_prefix(cell, "+") && (take_prefix(cell, "-") || take_prefix(cell, "−"));
   };

@@ -1,19 +1,17 @@
-// Telling categories and dates from free text.
+// Making a category, a date or a text column from the cells that were not numbers.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/executor.hpp"
+#include "io/text_run.hpp"
 #include "lanewise/table.hpp"
 
 namespace lanewise {
 
-/// A text column is a category if it has at most this many values, and each appears twice on average.
-constexpr std::size_t max_levels = 1000;
-
-/// Sets the type of each text column and empties its missing cells. Notes columns that are nearly numeric,
-/// with the line in `text` that spoils them.
-void classify_text(std::vector<Column>& columns, std::string_view text, char decimal, Executor& executor);
+/// Fills the column from its runs, in order. Returns a warning, or nothing: for a column that is nearly
+/// numeric, it names the line of `text` that spoils it.
+std::string classify_text(Column& column, std::vector<TextRun> runs, std::string_view text, char decimal);
 
 }  // namespace lanewise

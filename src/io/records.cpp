@@ -1,6 +1,5 @@
 #include "io/records.hpp"
 
-#include <algorithm>
 
 namespace lanewise {
 
@@ -13,21 +12,15 @@ std::size_t line_at(std::string_view text, std::size_t offset) {
   return line;
 }
 
-std::string_view CellScanner::bare_text() {
-  const char* first = at_;
-  const char other_delimiter = delimiter_ == ' ' ? '\t' : delimiter_;
-  at_ = std::find_if(at_, end_,
-                     [&](char c) { return c == delimiter_ || c == other_delimiter || is_line_end(c); });
-  const char* last = at_;
-  while (last != first && is_padding(last[-1])) --last;
-  return {first, last};
-}
-
 std::string_view CellScanner::quoted_text() {
   const char* opening = at_++;
+  const auto next_quote = [&](const char* from) {
+    const void* found = std::memchr(from, '"', end_ - from);
+    return found != nullptr ? static_cast<const char*>(found) : end_;
+  };
   bool doubled = false;
-  for (at_ = std::find(at_, end_, '"'); end_ - at_ > 1 && at_[1] == '"';
-       at_ = std::find(at_ + 2, end_, '"')) {
+  for (at_ = next_quote(at_); end_ - at_ > 1 && at_[1] == '"';
+       at_ = next_quote(at_ + 2)) {
     doubled = true;
   }
   if (at_ == end_) {
@@ -44,13 +37,6 @@ std::string_view CellScanner::quoted_text() {
   std::string& plain = spill_.emplace_back();
   for (std::size_t i = 0; i < inside.size(); i += inside[i] == '"' ? 2 : 1) plain += inside[i];
   return plain;
-}
-
-std::string_view CellScanner::cell() {
-  skip_padding();
-  const std::string_view text = at_ != end_ && *at_ == '"' ? quoted_text() : bare_text();
-  leave_cell();
-  return text;
 }
 
 }  // namespace lanewise

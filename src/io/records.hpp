@@ -1,7 +1,10 @@
 // Cutting delimited text into cells, with RFC 4180 quoting and any line end.
 #pragma once
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <deque>
 #include <string>
 #include <string_view>
@@ -38,7 +41,12 @@ class CellScanner {
   bool has_cell() const { return in_record_; }
 
   /// The next cell without its quotes or the blanks around it.
-  std::string_view cell();
+  std::string_view cell() {
+    skip_padding();
+    const std::string_view text = at_ != end_ && *at_ == '"' ? quoted_text() : bare_text();
+    leave_cell();
+    return text;
+  }
 
   /// If the cell ends at `stop`, moves past it. This lets a number be parsed straight from `rest()`.
   bool end_cell_at(const char* stop) {
@@ -58,7 +66,28 @@ class CellScanner {
     in_record_ = at_ != end_ && !is_line_end(*at_);
     if (in_record_ && delimiter_ != ' ') ++at_;
   }
-  std::string_view bare_text();
+  /// Passes eight bytes at a time while none is the delimiter or a control character.
+  void skip_plain_words() {
+    constexpr std::uint64_t ones = 0x0101010101010101;
+    const std::uint64_t delimiters = ones * static_cast<unsigned char>(delimiter_);
+    for (std::uint64_t word = 0; std::endian::native == std::endian::little && end_ - at_ >= 8; at_ += 8) {
+      std::memcpy(&word, at_, 8);
+      const std::uint64_t others = word ^ delimiters;
+      const std::uint64_t stops = (((others - ones) & ~others) | ((word - ones * ' ') & ~word)) & ones * 0x80;
+      if (stops == 0) continue;
+      at_ += std::countr_zero(stops) / 8;
+      return;
+    }
+  }
+  std::string_view bare_text() {
+    const char* first = at_;
+    const char other_delimiter = delimiter_ == ' ' ? '\t' : delimiter_;
+    skip_plain_words();
+    while (at_ != end_ && *at_ != delimiter_ && *at_ != other_delimiter && !is_line_end(*at_)) ++at_;
+    const char* last = at_;
+    while (last != first && is_padding(last[-1])) --last;
+    return {first, last};
+  }
   std::string_view quoted_text();
 
   const char* begin_;

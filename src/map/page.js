@@ -110,10 +110,13 @@ function focusOnClick(button, includes) {
   return button;
 }
 
-/** The cluster's most central row, so that the tag never floats between its islands. @param {number[]} rows */
+/** The row where the cluster is densest, so that the tag never floats between its islands. @param {number[]} rows */
 function tagPlace(rows) {
   const sample = rows.filter((_, i) => i % Math.ceil(rows.length / 200) === 0).map((row) => data.xy.slice(2 * row, 2 * row + 2));
-  const spreads = sample.map(([x, y]) => sample.reduce((sum, [u, v]) => sum + Math.hypot(x - u, y - v), 0));
+  const spreads = sample.map(([x, y]) => {
+    const distances = Float64Array.from(sample, ([u, v]) => Math.hypot(x - u, y - v)).sort();
+    return distances[Math.floor(sample.length / 4)];
+  });
   const [x, y] = sample[spreads.indexOf(Math.min(...spreads))];
   return { x, y };
 }

@@ -11,6 +11,8 @@
 namespace lanewise {
 namespace {
 
+constexpr std::size_t most_listed_levels = 4;
+
 struct Scored {
   double f1 = -1;
   Condition condition;
@@ -26,6 +28,7 @@ class RuleSearch {
         executor_(executor) {}
 
   std::vector<Condition> run() const {
+    if (members_ == 0) return {};
     std::vector<Condition> rule = propose();
     polish(rule);
     prune(rule);
@@ -111,6 +114,7 @@ class RuleSearch {
     for (std::size_t last = 0; last < order.size(); ++last) {
       inside_hits += hits(order[last]);
       inside += size(order[last]);
+      if (column.categorical && std::min(last + 1, order.size() - last - 1) > most_listed_levels) continue;
       for (const bool inside_passes : {true, false}) {
         const double h = inside_passes ? inside_hits : all_hits - inside_hits,
                      s = inside_passes ? inside : all - inside;
@@ -132,8 +136,13 @@ class RuleSearch {
                                      ? INFINITY
                                      : threshold_between(value(best_last), value(best_last + 1));
     }
-    for (std::size_t i = 0; column.categorical && i <= best_last; ++i) {
-      best.condition.codes.push_back(static_cast<std::int32_t>(value(i)));
+    if (column.categorical) {
+      // The shorter side is listed, so that levels not seen here fall on the longer one.
+      const bool list_first = 2 * (best_last + 1) <= order.size();
+      best.condition.inside_passes = best.condition.inside_passes == list_first;
+      for (std::size_t i = 0; i < order.size(); ++i) {
+        if ((i <= best_last) == list_first) best.condition.codes.push_back(static_cast<std::int32_t>(value(i)));
+      }
     }
     return best;
   }

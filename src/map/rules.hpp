@@ -10,6 +10,6 @@
 namespace lanewise {
 
 std::vector<Rule> explain_clusters(const Table& table, const Features& features, const Groups& clusters,
-                                   const Random& random, const Executor& executor);
+                                   const Random& random, Executor& executor);
 
 }  // namespace lanewise

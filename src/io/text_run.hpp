@@ -1,0 +1,74 @@
+// One chunk's cells of one text column. While values repeat, each is kept once, so that all later work on
+// a category is done for its levels and not for its rows.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+#include <vector>
+
+namespace lanewise {
+
+/// A text column is a category if it has at most this many values, and each appears twice on average.
+constexpr std::size_t max_levels = 1000;
+
+class TextRun {
+ public:
+  void add(std::string_view cell) {
+    if (!is_coded()) {
+      values_.push_back(cell);
+      return;
+    }
+    if (4 * values_.size() >= slots_.size()) grow();
+    std::uint16_t& slot = slots_[locate(cell)];
+    if (slot == vacant) {
+      slot = static_cast<std::uint16_t>(values_.size());
+      values_.push_back(cell);
+    }
+    codes_.push_back(slot);
+  }
+
+  /// The first rows have codes; past the limit each further row has a value of its own.
+  bool is_coded() const { return values_.size() < coded_values; }
+  std::size_t rows() const { return codes_.size() + (is_coded() ? 0 : values_.size() - coded_values); }
+  std::size_t code(std::size_t row) const { return row < codes_.size() ? codes_[row] : coded_values + row - codes_.size(); }
+  std::string_view cell(std::size_t row) const { return values_[code(row)]; }
+  std::vector<std::string_view>& values() { return values_; }
+  const std::vector<std::string_view>& values() const { return values_; }
+
+ private:
+  // The spare ones are for the spellings of a missing cell.
+  static constexpr std::size_t coded_values = max_levels + 24;
+  static constexpr std::uint16_t vacant = UINT16_MAX;
+
+  // std::unordered_map took a third of the time to read a table of categories.
+  std::size_t locate(std::string_view cell) const {
+    constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
+    std::uint64_t hash = cell.size(), word = 0;
+    if (cell.size() < sizeof word) {
+      for (const char c : cell) word = word << 8 | static_cast<unsigned char>(c);
+    } else {
+      for (std::size_t i = 0; i + sizeof word < cell.size(); i += sizeof word) {
+        std::memcpy(&word, cell.data() + i, sizeof word);
+        hash = (hash ^ word ^ hash >> 32) * odd;
+      }
+      std::memcpy(&word, cell.data() + cell.size() - sizeof word, sizeof word);
+    }
+    hash = (hash ^ word) * odd;
+    std::size_t at = ((hash ^ hash >> 32) * odd >> 32) * slots_.size() >> 32;
+    while (slots_[at] != vacant && values_[slots_[at]] != cell) at = (at + 1) & (slots_.size() - 1);
+    return at;
+  }
+
+  void grow() {
+    slots_.assign(slots_.empty() ? 16 : 4 * slots_.size(), vacant);
+    for (std::size_t i = 0; i < values_.size(); ++i) slots_[locate(values_[i])] = static_cast<std::uint16_t>(i);
+  }
+
+  std::vector<std::string_view> values_;
+  std::vector<std::uint16_t> codes_;
+  std::vector<std::uint16_t> slots_;
+};
+
+}  // namespace lanewise
