@@ -49,9 +49,8 @@ bool is_missing(std::string_view cell) {
                                  "<na>"sv, "n.a."sv, "#div/0!"sv, "#value!"sv};
   if (cell.empty() || cell == "NA") return true;
   if (cell.size() > 7 || is_digit(cell[0])) return false;
-  return std::ranges::any_of(spellings, [&](std::string_view spelling) {
-           return std::ranges::equal(cell, spelling, {}, lower);
-         });
+  return std::ranges::any_of(
+      spellings, [&](std::string_view spelling) { return std::ranges::equal(cell, spelling, {}, lower); });
 }
 
 bool is_code(std::string_view cell) {

@@ -49,18 +49,22 @@ bool encode_if_category(Column& column, const Runs& runs, std::size_t rows) {
   return true;
 }
 
-std::string warn_of_stray_cell(const Column& column, const Runs& runs, std::size_t rows, std::string_view text, char decimal) {
+std::string warn_of_stray_cell(const Column& column, const Runs& runs, std::size_t rows,
+                               std::string_view text, char decimal) {
   int balance = 0;
   for (std::size_t row = 0; row < rows; row += ceil_div(rows, 100)) {
     const std::string cell = cell_text(column, row);
     if (!cell.empty()) balance += parse_number(cell, decimal) || is_code(cell) ? 1 : -1;
   }
   if (balance < 0) return "";
-  const std::string_view stray = first_failing(runs, [&](auto value) { return parse_number(value, decimal).has_value(); });
+  const std::string_view stray =
+      first_failing(runs, [&](auto value) { return parse_number(value, decimal).has_value(); });
   if (stray.empty()) return "";
-  const bool in_text = std::less_equal()(text.data(), stray.data()) && std::less()(stray.data(), text.data() + text.size());
+  const bool in_text =
+      std::less_equal()(text.data(), stray.data()) && std::less()(stray.data(), text.data() + text.size());
   return fmt::format("Column '{}' is not read as numbers, because {} has '{}'{}.", excerpt(column.name),
-                     in_text ? fmt::format("line {}", line_at(text, stray.data() - text.data())) : "it", excerpt(stray),
+                     in_text ? fmt::format("line {}", line_at(text, stray.data() - text.data())) : "it",
+                     excerpt(stray),
                      is_code(stray) ? ", which looks like a code" : "; correct or empty such cells");
 }
 
@@ -94,8 +98,9 @@ std::string classify_text(Column& column, std::vector<TextRun> runs, std::string
   }
   const std::string last = lower_case(cell_text(column, rows - 1));
   if (last == "total" || last == "totals" || last == "grand total" || last == "sum") {
-    return fmt::format("The last row has '{}' in column '{}'. It counts as data; delete it if it sums the others.",
-                       cell_text(column, rows - 1), excerpt(column.name));
+    return fmt::format(
+        "The last row has '{}' in column '{}'. It counts as data; delete it if it sums the others.",
+        cell_text(column, rows - 1), excerpt(column.name));
   }
   const std::string stray = warn_of_stray_cell(column, runs, rows, text, decimal);
   return stray.empty() ? warn_of_case_twins(column) : stray;

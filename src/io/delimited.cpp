@@ -86,7 +86,8 @@ bool take_bare_number(CellScanner& scanner, char decimal, double& value) {
   const char* at = first;
   std::int64_t digits = 0;
   const auto take_digits = [&] {
-    for (; at <= first + most_digits && static_cast<unsigned char>(*at - '0') < 10; ++at) digits = 10 * digits + (*at - '0');
+    for (; at <= first + most_digits && static_cast<unsigned char>(*at - '0') < 10; ++at)
+      digits = 10 * digits + (*at - '0');
   };
   take_digits();
   const char* const point = at;
@@ -131,7 +132,7 @@ void parse_chunk(Body& body, const Dialect& dialect, Chunk& chunk, std::size_t f
         continue;
       }
       const std::optional<double> value = is_missing(cell) ? NAN : parse_number(cell, dialect.decimal);
- if (!value) chunk.not_numeric[cells] = true;
+      if (!value) chunk.not_numeric[cells] = true;
       *number++ = value.value_or(NAN);
     }
     for (std::size_t extra = cells + 1; scanner.has_cell(); ++extra) {
@@ -174,7 +175,7 @@ bool parse_body(Body& body, Dialect& dialect, const Executor& executor) {
   const std::size_t most_rows = chunks.empty() ? 0 : chunks.back().first_row + chunks.back().most_rows;
   const auto numeric = static_cast<std::size_t>(std::ranges::count(dialect.numeric, true));
   body.numbers = Matrix<double>(most_rows, numeric);
-  
+
   executor.parallel_for(chunks.size(), 1, [&](std::size_t i, std::size_t) {
     parse_chunk(body, dialect, chunks[i], chunks[i].begin);
   });
@@ -192,7 +193,6 @@ bool parse_body(Body& body, Dialect& dialect, const Executor& executor) {
     if (chunk.first_row != body.rows) {
       std::copy(body.numbers[chunk.first_row], body.numbers[chunk.first_row + chunk.rows],
                 body.numbers[body.rows]);
-      
     }
     body.rows += chunk.rows;
   }
@@ -267,7 +267,8 @@ Table read_delimited(const Source& text, const ReadOptions& options, Executor& e
     while (column.name.empty() && gaps < table.rows && std::isnan(value_at(column.numbers, gaps))) ++gaps;
     if (gaps == table.rows && dialect.names.size() > 1) table.columns.pop_back();
   }
-  if (table.columns.size() == dialect.names.size() && numbers.columns == dialect.names.size()) table.matrix = numbers;
+  if (table.columns.size() == dialect.names.size() && numbers.columns == dialect.names.size())
+    table.matrix = numbers;
   name_columns(table.columns, executor);
   fill_text_columns(table.columns, *body, dialect.decimal, executor);
   return table;

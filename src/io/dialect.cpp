@@ -142,10 +142,11 @@ Start find_start(const Sample& sample, std::size_t body_width) {
       break;
     }
   }
-  if (header)
-    return {*header, !records[*header].is_title() || body_width == 1 || records[*header].filled() > 1};
+  if (header) return {*header, true};
   r = std::min(r, records.size() - 1);
   if (std::ranges::count(numeric, true) == 0) return {r, true};
+  // With no header below them, rows that only looked like titles are data.
+  while (r > 0 && fits(records[r - 1])) --r;
   if (misfit) return {*misfit, true};
   // R leaves out the first header cell, so two columns have a header of one.
   if (r > 0 && body_width == 2 && !records[r - 1].is_comment()) return {r - 1, true};
@@ -208,12 +209,8 @@ Dialect find_dialect(const Source& text, const ReadOptions& options, Executor& e
     if (record.cells.size() == sample.width) body_width = std::max(body_width, record.trimmed_width());
   }
 
-  Start start = find_start(sample, body_width);
-  // A title padded with delimiters fits the table, but is not part of it.
-  if (!start.is_header && body_width > 1 && records[start.record].is_title() &&
-      start.record + 1 < records.size()) {
-    ++start.record;
-  }
+  const Start start = find_start(sample, body_width);
+
   const Record& first = records[start.record];
   const std::size_t line = line_at(text.bytes, first.begin);
   if (start.record > 0) executor.note(fmt::format("Skipped the title or comments above line {}.", line));

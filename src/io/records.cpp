@@ -1,6 +1,5 @@
 #include "io/records.hpp"
 
-
 namespace lanewise {
 
 std::size_t line_at(std::string_view text, std::size_t offset) {
@@ -19,8 +18,7 @@ std::string_view CellScanner::quoted_text() {
     return found != nullptr ? static_cast<const char*>(found) : end_;
   };
   bool doubled = false;
-  for (at_ = next_quote(at_); end_ - at_ > 1 && at_[1] == '"';
-       at_ = next_quote(at_ + 2)) {
+  for (at_ = next_quote(at_); end_ - at_ > 1 && at_[1] == '"'; at_ = next_quote(at_ + 2)) {
     doubled = true;
   }
   if (at_ == end_) {

@@ -32,7 +32,9 @@ class TextRun {
   /// The first rows have codes; past the limit each further row has a value of its own.
   bool is_coded() const { return values_.size() < coded_values; }
   std::size_t rows() const { return codes_.size() + (is_coded() ? 0 : values_.size() - coded_values); }
-  std::size_t code(std::size_t row) const { return row < codes_.size() ? codes_[row] : coded_values + row - codes_.size(); }
+  std::size_t code(std::size_t row) const {
+    return row < codes_.size() ? codes_[row] : coded_values + row - codes_.size();
+  }
   std::string_view cell(std::size_t row) const { return values_[code(row)]; }
   std::vector<std::string_view>& values() { return values_; }
   const std::vector<std::string_view>& values() const { return values_; }
@@ -63,7 +65,8 @@ class TextRun {
 
   void grow() {
     slots_.assign(slots_.empty() ? 16 : 4 * slots_.size(), vacant);
-    for (std::size_t i = 0; i < values_.size(); ++i) slots_[locate(values_[i])] = static_cast<std::uint16_t>(i);
+    for (std::size_t i = 0; i < values_.size(); ++i)
+      slots_[locate(values_[i])] = static_cast<std::uint16_t>(i);
   }
 
   std::vector<std::string_view> values_;

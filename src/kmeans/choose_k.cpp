@@ -121,7 +121,7 @@ Matrix<float> choose_centers(const Matrix<float>& points, const Random& random, 
   const Buffer<float> reach = find_nearest(sample, Panels(middle), executor).squared_distance;
   values.assign(reach.begin(), reach.end());
   const float usual = quantile(values, 0.98);
-  const float fence = usual > 0 ? 16 * usual : std::numeric_limits<float>::max();
+  const float fence = usual > 0 && sample.rows() >= 20 ? 16 * usual : std::numeric_limits<float>::max();
   auto inliers = all_indices(sample.rows());
   std::erase_if(inliers, [&](std::uint32_t i) { return reach[i] > fence; });
 

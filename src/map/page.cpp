@@ -22,9 +22,11 @@ constexpr std::string_view page_html =
 constexpr std::string_view page_css =
 #include "embedded/page.css.inc"
     ;
-constexpr std::string_view page_script =
-#include "embedded/page.js.inc"
+constexpr std::string_view plot_js =
 #include "embedded/plot.js.inc"
+    ;
+constexpr std::string_view page_js =
+#include "embedded/page.js.inc"
     ;
 
 /// Whole numbers up to 65,535 on the longer side: finer than any zoom shows, and short as text.
@@ -112,7 +114,7 @@ std::string map_page(const Table& table, const MapResult& result) {
   }
   std::string page(page_html);
   fill(page, "/*style*/", page_css);
-  fill(page, "/*script*/", page_script);
+  fill(page, "/*script*/", fmt::format("{}{}", plot_js, page_js));
   fill(page, "/*data*/", data);
   return page;
 }

@@ -141,7 +141,8 @@ class RuleSearch {
       const bool list_first = 2 * (best_last + 1) <= order.size();
       best.condition.inside_passes = best.condition.inside_passes == list_first;
       for (std::size_t i = 0; i < order.size(); ++i) {
-        if ((i <= best_last) == list_first) best.condition.codes.push_back(static_cast<std::int32_t>(value(i)));
+        if ((i <= best_last) == list_first)
+          best.condition.codes.push_back(static_cast<std::int32_t>(value(i)));
       }
     }
     return best;

@@ -38,7 +38,8 @@ Trial split_once(const Groups& clusters, const Random& random) {
     }
   }
   Trial trial;
-  for (std::uint32_t row = 0; row < rows; ++row) (learns[row] ? trial.learning : trial.held_out).push_back(row);
+  for (std::uint32_t row = 0; row < rows; ++row)
+    (learns[row] ? trial.learning : trial.held_out).push_back(row);
   return trial;
 }
 
@@ -50,7 +51,8 @@ std::vector<Trial> split_into_folds(const Groups& clusters, const Random& random
     std::ranges::sort(rows, {}, [&](std::uint32_t row) { return random.bits(row); });
     for (const std::uint32_t row : rows) {
       const std::size_t own = dealt++ % trials.size();
-      for (std::size_t t = 0; t < trials.size(); ++t) (t == own ? trials[t].held_out : trials[t].learning).push_back(row);
+      for (std::size_t t = 0; t < trials.size(); ++t)
+        (t == own ? trials[t].held_out : trials[t].learning).push_back(row);
     }
   }
   return trials;
@@ -59,7 +61,11 @@ std::vector<Trial> split_into_folds(const Groups& clusters, const Random& random
 class Explainer {
  public:
   Explainer(const Table& table, const Features& features, const Groups& clusters, const Executor& executor)
-      : table_(table), features_(features), clusters_(clusters.size()), cluster_of_(table.rows), executor_(executor) {
+      : table_(table),
+        features_(features),
+        clusters_(clusters.size()),
+        cluster_of_(table.rows),
+        executor_(executor) {
     for (std::size_t c = 0; c < clusters.size(); ++c) {
       for (const std::uint32_t row : clusters[c]) cluster_of_[row] = c;
     }
@@ -80,7 +86,8 @@ class Explainer {
   void add_score(const Conditions& rule, std::size_t cluster, const Rows& rows, Score& score) const {
     for (const std::uint32_t row : rows) {
       const bool member = cluster_of_[row] == cluster;
-      const bool passes = std::ranges::all_of(rule, [&](const Condition& c) { return c.holds(column_of(c), row); });
+      const bool passes =
+          std::ranges::all_of(rule, [&](const Condition& c) { return c.holds(column_of(c), row); });
       score.members += member ? 1 : 0;
       score.selected += passes ? 1 : 0;
       score.hits += member && passes ? 1 : 0;
@@ -88,7 +95,10 @@ class Explainer {
   }
 
   Rule describe(const Conditions& conditions, std::size_t cluster, const Score& score) const {
-    Rule rule{cluster, conditions.empty() ? "all rows" : "", {}, score.hits / std::max(score.selected, 1.0),
+    Rule rule{cluster,
+              conditions.empty() ? "all rows" : "",
+              {},
+              score.hits / std::max(score.selected, 1.0),
               score.hits / score.members};
     for (const Condition& condition : conditions) {
       if (!rule.text.empty()) rule.text += " and ";
@@ -99,7 +109,9 @@ class Explainer {
   }
 
  private:
-  const Column& column_of(const Condition& condition) const { return table_.columns[features_.columns[condition.column]]; }
+  const Column& column_of(const Condition& condition) const {
+    return table_.columns[features_.columns[condition.column]];
+  }
 
   const Table& table_;
   const Features& features_;
@@ -128,8 +140,9 @@ std::vector<Rule> explain_clusters(const Table& table, const Features& features,
   const Rows all_rows = all_indices(table.rows);
   if (cross_validate) {
     learnt = explainer.learn(all_rows);
-    executor.note("The table is small, so the rules use all rows, and their precision and recall are cross-validated: "
-                  "each row was judged by a rule learnt without it.");
+    executor.note(
+        "The table is small, so the rules use all rows, and their precision and recall are cross-validated: "
+        "each row was judged by a rule learnt without it.");
   }
 
   std::vector<Rule> rules;

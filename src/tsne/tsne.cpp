@@ -83,7 +83,8 @@ void optimize(Layout& layout, std::size_t rows, const TsneOptions& options, Tsne
 }
 
 double usable_perplexity(double wanted, std::size_t rows, Executor& executor) {
-  const double most = std::max(1.0, static_cast<double>(rows - 1) / 3);
+  // Below 2, rows that are each other's nearest would merge.
+  const double most = std::max(rows > 3 ? 2.0 : 1.5, static_cast<double>(rows - 1) / 3);
   if (wanted <= most) return wanted;
   executor.note(
       fmt::format("Perplexity {:g} is too high for {} distinct rows; used {:.3g}.", wanted, rows, most));

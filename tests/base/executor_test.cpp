@@ -5,16 +5,12 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "base/random.hpp"
+#include "support/data.hpp"
 
 namespace lanewise {
 namespace {
 
-Context with_threads(int threads) {
-  Context context;
-  context.threads = threads;
-  return context;
-}
+using test::with_threads;
 
 TEST(Executor, SixteenThreadsReallyRunAtOnce) {
   std::mutex mutex;

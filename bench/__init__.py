@@ -1,0 +1,1 @@
+"""lanewise beside its peers, in one run and on the same threads."""

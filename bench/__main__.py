@@ -1,0 +1,28 @@
+import argparse
+import os
+
+from bench import csv_reading, data, tsne, whole_map
+from bench.measure import WORK, Bench
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench")
+    parser.add_argument("part", nargs="?", choices=["tsne", "map", "csv"], help="default: all")
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--repeats", type=int, default=5, help="runs of each quick tool; the median counts")
+    parser.add_argument("--data", nargs="+", choices=data.SETS, default=list(data.SETS), help="for tsne")
+    parser.add_argument("--peers", nargs="*", choices=tsne.PEERS, default=tsne.PEERS, help="for tsne")
+    arguments = parser.parse_args()
+
+    WORK.mkdir(parents=True, exist_ok=True)
+    bench = Bench(arguments.threads, arguments.repeats)
+    print(f"{bench.threads} threads; the median of {bench.repeats} runs, but one run of each t-SNE peer")
+    if arguments.part in (None, "csv"):
+        csv_reading.run(bench)
+    if arguments.part in (None, "map"):
+        whole_map.run(bench)
+    if arguments.part in (None, "tsne"):
+        tsne.run(bench, arguments.data, arguments.peers)
+
+
+main()

@@ -1,0 +1,66 @@
+"""Running a tool in a process of its own, and printing tables."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+BUILD = Path(__file__).resolve().parents[1] / "build"
+WORK = BUILD / "bench"
+
+
+@dataclass
+class Run:
+    seconds: float
+    megabytes: float
+    report: dict[str, Any]
+
+
+@dataclass
+class Bench:
+    threads: int
+    repeats: int
+
+    def process(self, command: Sequence[object]) -> Run:
+        # GNU time starts the tool afresh; a child forked from here would inherit this process's peak memory.
+        memory = WORK / "peak.txt"
+        limits = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], str(self.threads))
+        start = time.perf_counter()
+        output = subprocess.check_output(
+            ["time", "-f", "%M", "-o", memory, *map(str, command)], env=os.environ | limits
+        )
+        seconds = time.perf_counter() - start
+        return Run(seconds, int(memory.read_text()) * 1024 / 1e6, json.loads(output))
+
+    def lanewise_once(self, *arguments: object) -> Run:
+        """Timed as a whole process: start, reading and writing included."""
+        return self.process(
+            [BUILD / "release/lanewise", *arguments, "--threads", self.threads, "--json", "--quiet"]
+        )
+
+    def lanewise(self, *arguments: object) -> Run:
+        return median([self.lanewise_once(*arguments) for _ in range(self.repeats)])
+
+    def peer(self, *arguments: object) -> Run:
+        """Timed around its one call, without imports."""
+        run = self.process([sys.executable, "-m", "bench.peers", self.threads, *arguments])
+        return Run(run.report["seconds"], run.megabytes, run.report)
+
+
+def median(runs: list[Run]) -> Run:
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
+
+def print_row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_header(title: str, *names: str) -> None:
+    print(f"\n{title}\n")
+    print_row(*names)
+    print_row(*["---"] * len(names))

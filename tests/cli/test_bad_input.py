@@ -1,0 +1,103 @@
+"""Failures name their cause, and leave earlier outputs as they were."""
+
+import gzip
+import io
+import os
+import pty
+import resource
+import signal
+import struct
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+GARDEN = "examples/garden.csv"
+
+
+def npy(array):
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()
+
+
+BAD_FILES = {
+    "missing": (None, "bad: cannot be read: No such file"),
+    "empty": (b"", "bad, line 1: the file is empty"),
+    "ragged": (b"a,b\n1,2\n3\n5,6\n", "bad, line 3: 1 cell, but line 1 has 2"),
+    "cut text": (b"a,b\n1,2\n3,4\n5", "bad, line 4: 1 cell, but line 1 has 2; the file seems to be cut off"),
+    "all text": (b"who,says\nann,hi\nbo,oh\n", "bad, from line 2: no usable column holds numbers"),
+    "not UTF-8": (b"a,b\n1,2\n\xe9,4\n", "bad, line 3: not UTF-8 text"),
+    "infinite": (b"a,b\n1,2\n3,inf\n", "bad: data row 2 of column 'b' is infinite"),
+    "cut gzip": (gzip.compress(b"a,b\n" + b"1,2\n" * 99)[:-9], "bad: the gzip data is cut off"),
+    "cut npy": (npy(np.ones((9, 2)))[:-20], "promises 9 rows, but it holds data for 7"),
+    "cut npy header": (npy(np.ones(3))[:30], "bad: the .npy header is cut off"),
+    "complex npy": (npy(np.ones(3, complex)), "complex numbers"),
+    "empty npy": (npy(np.ones((0, 3))), "the array is empty"),
+    "huge idx": (struct.pack(">4B3I", 0, 0, 8, 3, *[2**32 - 1] * 3), "limit of 1000000 columns"),
+}
+
+
+@pytest.mark.parametrize(("command", "output"), [("map", "o.html"), ("tsne", "o.csv"), ("kmeans", "o.npy")])
+@pytest.mark.parametrize("case", BAD_FILES)
+def test_bad_files(lanewise, command, output, case):
+    content, message = BAD_FILES[case]
+    if content is not None:
+        Path("bad").write_bytes(content)
+    Path(output).write_text("earlier")
+    before = sorted(os.listdir())
+    done = lanewise(command, "bad", "-o", output, "--json", status=2)
+    assert message in done.stderr
+    assert (done.stdout, Path(output).read_text(), sorted(os.listdir())) == ("", "earlier", before)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("-k 0", "-k takes 'auto' or a whole number"),
+        ("--perplexity nan", "--perplexity takes a number"),
+        ("--threads -1", "--threads takes a whole number"),
+        ("--label colour", "but the columns are: plant_id, kind"),
+        ("--device cuda", "device 'cuda' is not available"),
+        ("--encoding klingon", "--encoding klingon is unknown"),
+        ("--metric manhattan", "euclidean|cosine"),
+        ("-o map.pdf", "use .html"),
+        ("-o nowhere/map.html", "cannot be written"),
+        (f"--table {GARDEN}", "also an input"),
+        ("--fast", "--fast"),
+    ],
+)
+def test_bad_options(lanewise, options, message):
+    assert message in lanewise("map", GARDEN, *options.split(), status=2).stderr
+    assert os.listdir() == ["examples"]
+
+
+def test_a_failed_write_changes_no_output(lanewise):
+    Path("map.html").write_text("earlier")
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    done = lanewise("map", GARDEN, "--table", "rows.csv", status=1, preexec_fn=limit_file_size)
+    assert "writing failed" in done.stderr
+    assert (Path("map.html").read_text(), sorted(os.listdir())) == ("earlier", ["examples", "map.html"])
+
+
+def test_ctrl_c_during_the_progress_bar(lanewise):
+    Path("xy.csv").write_text("earlier")
+    terminal, its_end = pty.openpty()
+    with subprocess.Popen(
+        [lanewise.path, "tsne", GARDEN, "--iterations", "1000000000"], stderr=its_end
+    ) as run:
+        os.close(its_end)
+        try:
+            shown = b""
+            while b"layout" not in shown:
+                shown += os.read(terminal, 1000)
+            run.send_signal(signal.SIGINT)
+            assert run.wait(60) == 130
+        finally:
+            run.kill()
+            os.close(terminal)
+    assert (Path("xy.csv").read_text(), sorted(os.listdir())) == ("earlier", ["examples", "xy.csv"])

@@ -1,0 +1,172 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <rapidcheck.h>
+
+#include <cstdlib>
+
+#include "base/view.hpp"
+#include "io/summary.hpp"
+#include "support/data.hpp"
+
+namespace lanewise::test {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+/// Names, then rows, with | after each cell and / after each row.
+std::string shown(const Table& table) {
+  std::string text;
+  for (const Column& column : table.columns)
+    text += column.name + (column.type == ColumnType::number ? "#|" : "|");
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    text += '/';
+    for (const Column& column : table.columns) text += cell_text(column, row) + "|";
+  }
+  return text;
+}
+
+std::string shown(const std::string& text) { return shown(parse_table(text)); }
+
+TEST(Delimited, OrdinaryWaysOfSavingGiveTheSameTable) {
+  for (const char* text : {
+           "name,a,b\nann,1.5,-2\nbo,1200.25,\ncy,3,4\n",
+           "name,a,b\r\nann,1.5,-2\r\nbo,1200.25,NA\r\ncy,3,4",
+           "name,a,b\rann,1.5,-2\rbo,1200.25,n/a\rcy,3,4\r",
+           "name\ta\tb\nann\t1.5\t-2\nbo\t1200.25\t\ncy\t3\t4\n",
+           "name;a;b\nann;1,5;-2\nbo;1.200,25;NULL\ncy;3;4\n",
+           "name|a|b\nann|1.5|-2\nbo|1200.25|?\ncy|3|4\n",
+           " name  a\tb\nann 1.5 -2 \n  bo 1200.25 nan\ncy 3 4\n",
+           "\"name\",\"a\",\"b\"\n\"ann\",\"1.5\",\"-2\"\n\"bo\",\"1,200.25\",\"\"\n\"cy\",\"3\",\"4\"\n",
+           "name , a , b\nann , $1.50 , \u22122\nbo , 1.20025e3 , #N/A\ncy , +3 , 4%\n",
+           "\n\nname,a,b\n\nann,1.5,-2\n,,\nbo,1200.25,\n  \ncy,3,4\n\n\n",
+           "Sales report\nmade in May, by us\n\nname,a,b\nann,1.5,-2\nbo,1200.25,\ncy,3,4\n",
+           "Sales report,,\n,,\nname,a,b\nann,1.5,-2\nbo,1200.25,\ncy,3,4\n",
+           "# one, two, three\nname,a,b\nann,1.5,-2\nbo,1200.25,\ncy,3,4\n",
+           "sep=;\nname;a;b\nann;1.5;-2\nbo;1200.25;\ncy;3;4\n",
+           "name,a,b,\nann,1.5,-2,\nbo,1200.25,,\ncy,3,4,\n",
+           "name,a,b\nann,1.5,-2,\nbo,1200.25,,\ncy,3,4,\n",
+           ",name,a,b\n,ann,1.5,-2\n,bo,1200.25,\n,cy,3,4\n",
+       }) {
+    EXPECT_EQ(shown(text), "name|a#|b#|/ann|1.5|-2|/bo|1200.25||/cy|3|4|") << text;
+  }
+}
+
+TEST(Delimited, FindsTheHeaderOrItsAbsence) {
+  EXPECT_EQ(shown("1,2,3\n4,5,6\n"), "column_1#|column_2#|column_3#|/1|2|3|/4|5|6|");
+  EXPECT_EQ(shown("0,1\n0.5,7\n2.5,3\n"), "0#|1#|/0.5|7|/2.5|3|");
+  EXPECT_EQ(shown("land,2001,2002\nx,5,3\ny,8,1\n"), "land|2001#|2002#|/x|5|3|/y|8|1|");
+  EXPECT_EQ(shown("a,b\nr1,5,3\nr2,8,1\n"), "column_1|a#|b#|/r1|5|3|/r2|8|1|");
+  EXPECT_EQ(shown("a,a\n1,5\n"), "a#|a_2#|/1|5|");
+  EXPECT_EQ(shown("5\n7\n"), "column_1#|/5|/7|");
+  EXPECT_EQ(shown("#,size\n1,5\n2,7\n"), "##|size#|/1|5|/2|7|");
+}
+
+TEST(Delimited, NeverTakesDataForATitle) {
+  EXPECT_EQ(shown("x,,\ny,5,3\nz,8,1\n"), "column_1|column_2#|column_3#|/x|||/y|5|3|/z|8|1|");
+  EXPECT_EQ(shown("n,a\nx,\ny,5\nz,8\n"), "n|a#|/x||/y|5|/z|8|");
+  EXPECT_EQ(shown("#f00,1,7\n#0f0,5,3\n#00f,8,1\n"),
+            "column_1|column_2#|column_3#|/#f00|1|7|/#0f0|5|3|/#00f|8|1|");
+}
+
+TEST(Delimited, QuotesFollowRfc4180AndStrayOnesAreText) {
+  EXPECT_EQ(shown("a,b\n\"x,\"\"y\"\"\r\nz\",1\n5'10\",2\n\"Bob\" Smith,3\n"),
+            "a|b#|/x,\"y\"\r\nz|1|/5'10\"|2|/\"Bob\" Smith|3|");
+}
+
+TEST(Delimited, CodesStayAsWritten) {
+  EXPECT_EQ(shown("zip,card\n01234,12345678901234567\n99999,5\n"),
+            "zip|card|/01234|12345678901234567|/99999|5|");
+}
+
+TEST(Delimited, TellsCategoriesDatesAndText) {
+  const Table table =
+      parse_table("c,d,t,n\nx,2020-01-31,p,1\nx,3 Feb 2020,q,2\nNA,,r,3\ny,1/2/20 10:30,s,4\ny,,t,5\n");
+  EXPECT_EQ(table.columns[0].codes, (std::vector<std::int32_t>{0, 0, -1, 1, 1}));
+  EXPECT_EQ(table.columns[1].type, ColumnType::date);
+  EXPECT_EQ(table.columns[2].type, ColumnType::text);
+}
+
+TEST(Delimited, NamesEachDoubt) {
+  const auto notes = [](const std::string& text) { return parse_table(text).report.notes; };
+  EXPECT_THAT(notes("a;b\n1,234;5\n"), Contains(HasSubstr("'1,234' is ambiguous")));
+  EXPECT_THAT(notes("n,a\nx,1\ny,2\nTotal,3\n"), Contains(HasSubstr("last row has 'Total'")));
+  EXPECT_THAT(notes("n,a\nx,1\nX,2\nx,3\nx,4\n"), Contains(HasSubstr("differ only in case")));
+  std::string late = "a,b\n";
+  for (int row = 0; row < 3000; ++row)
+    late += fmt::format("{},{}\n", row, row == 2500 ? "12kg" : std::to_string(row));
+  const Table table = parse_table(late, {}, 20'000);
+  EXPECT_THAT(table.report.notes, Contains(HasSubstr("line 2502 has '12kg'")));
+  for (const std::size_t row : {0, 1023, 1024, 1025, 2999})
+    EXPECT_EQ(table.columns[1].cells[row], std::to_string(row));
+}
+
+TEST(Delimited, ErrorsNameTheLineAndTheCause) {
+  for (const auto& fault : std::vector<std::pair<std::string, std::string>>{
+           {"", "t.csv, line 1: the file is empty"},
+           {"a,b\n", "line 1: there is a header but no rows"},
+           {"a,b\n1,2\n3,4,5\n6,7\n", "line 3: 3 cells, but line 1 has 2"},
+           {"a,b,c\n1,2,3\n4,5\n6,7\n8,9\n", "line 3: 2 cells, but line 1 has 3"},
+           {"a,b,c\n1,2\n4,5\n", "line 2: 2 cells, but line 1 has 3"},
+           {"a,b,c\n1,2,3\n4,5,6,7\n", "line 3: 4 cells, but line 1 has 3"},
+           {"a,b\n1,2,3,4\n5,6\n7,8\n", "line 2: 4 cells, but line 1 has 2"},
+           {"a,b\r\n\"x\r\ny\",2\r\n3", "line 4: 1 cell, but line 1 has 2; the file seems to be cut off"},
+           {"a,b\n1,2\n3,\"4\n5,6\n", "line 3: a quote opens"},
+       }) {
+    EXPECT_THAT([&] { parse_table(fault.first); },
+                testing::ThrowsMessage<InputError>(HasSubstr(fault.second)))
+        << fault.first;
+  }
+}
+
+TEST(Delimited, NumbersRoundExactlyAsStrtodDoes) {
+  std::vector<std::string> cells;
+  std::string text = "x\n";
+  for (std::size_t i = 0; i < 5000; ++i) {
+    const double value = Random(1).normal(i) * std::pow(10, i % 14);
+    cells.push_back(i % 5 == 0 ? fmt::format("{:e}", value) : fmt::format("{:.{}f}", value, i % 17));
+    text += cells.back() + "\n";
+  }
+  const Table table = parse_table(text);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    ASSERT_EQ(value_at(table.columns[0].numbers, i), std::strtod(cells[i].c_str(), nullptr)) << cells[i];
+  }
+}
+
+TEST(Delimited, AnyCellsSurviveAnyChunking) {
+  EXPECT_TRUE(rc::check([] {
+    const auto cells = *rc::gen::nonEmpty(rc::gen::container<std::vector<std::string>>(
+        rc::gen::resize(12, rc::gen::container<std::string>(rc::gen::elementOf(std::string("x,\"\n\r "))))));
+    std::string text = "n,t\n";
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      text += fmt::format("{},\"x", i);
+      for (const char c : cells[i]) text.append(c == '"' ? 2 : 1, c);
+      text += "\"\n";
+    }
+    const Table table = parse_table(text, {}, *rc::gen::inRange<std::size_t>(1, 40));
+    RC_ASSERT(table.rows == cells.size());
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      RC_ASSERT(value_at(table.columns[0].numbers, i) == static_cast<double>(i));
+      RC_ASSERT(cell_text(table.columns[1], i) == "x" + cells[i]);
+    }
+  }));
+}
+
+TEST(Delimited, NoiseIsReadOrRefusedTheSameWayInAnyChunks) {
+  for (std::size_t trial = 0; trial < 4000; ++trial) {
+    constexpr std::string_view alphabet = "0112,,,;\n\n\r\" .-xe#\t";
+    std::string text;
+    for (std::size_t i = 0; i < trial % 50; ++i) text += alphabet[Random(trial).below(alphabet.size(), i)];
+    const auto outcome = [&](std::size_t chunk_bytes) -> std::string {
+      try {
+        return shown(parse_table(text, {}, chunk_bytes));
+      } catch (const InputError& error) {
+        return error.what();
+      }
+    };
+    ASSERT_EQ(outcome(3), outcome(1000)) << text;
+  }
+}
+
+}  // namespace
+}  // namespace lanewise::test

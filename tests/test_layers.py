@@ -1,0 +1,28 @@
+"""Includes point one way, parts never include each other, and public headers need no other library."""
+
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+LAYERS = {"base": 0, "simd": 1, "io": 1, "blocks": 2, "tsne": 3, "kmeans": 3, "tree": 3, "map": 4, "cli": 5}
+PUBLIC_HEADERS = {"context": "base", "matrix": "base", "table": "io"}
+
+
+def test_includes_point_down():
+    checked = 0
+    for source in ROOT.glob("src/*/*.[ch]*"):
+        for folder, name in re.findall(r'#include "(?!embedded)(\w+)/(\w+)', source.read_text()):
+            used = PUBLIC_HEADERS.get(name, name) if folder == "lanewise" else folder
+            assert used == source.parent.name or LAYERS[used] < LAYERS[source.parent.name], source
+            checked += 1
+    assert checked > 100
+
+
+def test_public_headers_stand_alone():
+    includes = [
+        name
+        for header in ROOT.glob("include/lanewise/*")
+        for name in re.findall(r"#include (.*)", header.read_text())
+    ]
+    assert includes
+    assert [name for name in includes if not re.fullmatch(r'<\w+>|"lanewise/\w+\.hpp"', name)] == []
