@@ -2,6 +2,7 @@ import argparse
 import os
 
 from bench import csv_reading, data, tsne, whole_map
+from bench.limits import measure_limits
 from bench.measure import WORK, Bench
 
 
@@ -15,8 +16,11 @@ def main() -> None:
     arguments = parser.parse_args()
 
     WORK.mkdir(parents=True, exist_ok=True)
-    bench = Bench(arguments.threads, arguments.repeats)
+    bench = Bench(arguments.threads, arguments.repeats, measure_limits(arguments.threads))
     print(f"{bench.threads} threads; the median of {bench.repeats} runs, but one run of each t-SNE peer")
+    print(
+        f"Limits: {bench.limits.gigaflops:.0f} GFLOP/s (float32), {bench.limits.gigabytes_per_second:.1f} GB/s read"
+    )
     if arguments.part in (None, "csv"):
         csv_reading.run(bench)
     if arguments.part in (None, "map"):

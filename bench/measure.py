@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from bench.limits import Limits
+
 BUILD = Path(__file__).resolve().parents[1] / "build"
 WORK = BUILD / "bench"
 
@@ -25,6 +27,7 @@ class Run:
 class Bench:
     threads: int
     repeats: int
+    limits: Limits
 
     def process(self, command: Sequence[object]) -> Run:
         # GNU time starts the tool afresh; a child forked from here would inherit this process's peak memory.

@@ -1,6 +1,7 @@
 """t-SNE beside its peers, and what reordering and the stop each gain."""
 
 import numpy as np
+from sklearn.neighbors import kneighbors_graph
 
 from bench import data
 from bench.measure import WORK, Bench, Run, print_header, print_row
@@ -8,6 +9,16 @@ from bench.quality import Judge
 
 PEERS = ["openTSNE", "oneDAL", "scikit-learn"]
 VARIANTS = [["--reorder", "none"], ["--iterations", "750"], ["--iterations", "3000"]]
+
+
+def show_attraction_rate(bench: Bench, points: data.Array, ours: Run) -> None:
+    graph = kneighbors_graph(np.unique(points, axis=0), 90)
+    entries = (graph + graph.T).nnz
+    rate = 4 * entries * ours.report["iterations"] / ours.report["stages"]["attraction"] / 1e9
+    share = rate / bench.limits.gigabytes_per_second
+    print(
+        f"Attraction: {entries / 1e6:.1f} million entries of 4 bytes at {rate:.1f} GB/s, {share:.0%} of the limit."
+    )
 
 
 def compare(bench: Bench, name: str, peers: list[str]) -> None:
@@ -33,6 +44,7 @@ def compare(bench: Bench, name: str, peers: list[str]) -> None:
         show(f"lanewise {' '.join(variant)}", measure("tsne", source, "-o", output, *variant))
     print(f"\nStop after {ours.report['iterations']} iterations, {ours.report['stop_reason']}.")
     print(f"Recall of the neighbour search: {ours.report['neighbor_recall']:.3f}.")
+    show_attraction_rate(bench, points, ours)
     print(
         "Stages: " + ", ".join(f"{stage} {seconds:.3f}" for stage, seconds in ours.report["stages"].items())
     )

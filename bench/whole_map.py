@@ -37,3 +37,6 @@ def run(bench: Bench) -> None:
     )
     print_row("map's own t-SNE stages", f"{within:.2f}", f"{whole.seconds / within:.2f}x", "")
     print("\nStages: " + ", ".join(f"{stage} {seconds:.3f}" for stage, seconds in stages.items()))
+    # Half of the covariance, and the projection on 50 axes.
+    rate = 70_000 * 784 * (784 + 2 * 50) / stages["pca"] / 1e9
+    print(f"PCA: {rate:.0f} GFLOP/s, {rate / bench.limits.gigaflops:.0%} of the limit.")

@@ -54,7 +54,7 @@ void Command::list(std::string names, std::vector<std::string>& target, std::str
                      [&target](const std::string& value) { target.push_back(value); }});
 }
 
-void Command::number(std::string names, double least, double& target, std::string help) {
+void Command::number(const std::string& names, double least, double& target, std::string help) {
   options.push_back({names, "NUMBER", std::move(help), [=, &target](const std::string& value) {
                        target = parse<double>(value).value_or(NAN);
                        if (!std::isfinite(target) || target < least)
@@ -62,7 +62,7 @@ void Command::number(std::string names, double least, double& target, std::strin
                      }});
 }
 
-void Command::count(std::string names, std::size_t least, std::size_t most,
+void Command::count(const std::string& names, std::size_t least, std::size_t most,
                     std::function<void(std::size_t)> take, std::string help) {
   options.push_back({names, "N", std::move(help), [=, take = std::move(take)](const std::string& value) {
                        const auto parsed = parse<std::size_t>(value);
@@ -75,7 +75,7 @@ void Command::count(std::string names, std::size_t least, std::size_t most,
                      }});
 }
 
-void Command::count_or_auto(std::string names, std::optional<std::size_t>& target, std::string help) {
+void Command::count_or_auto(const std::string& names, std::optional<std::size_t>& target, std::string help) {
   options.push_back({names, "auto|N", std::move(help), [=, &target](const std::string& value) {
                        target = parse<std::size_t>(value);
                        if (value != "auto" && target.value_or(0) == 0)
@@ -83,7 +83,7 @@ void Command::count_or_auto(std::string names, std::optional<std::size_t>& targe
                      }});
 }
 
-void Command::choice(std::string names, const std::vector<std::string>& words,
+void Command::choice(const std::string& names, const std::vector<std::string>& words,
                      std::function<void(std::size_t)> take, std::string help) {
   const std::string listed = fmt::format("{}", fmt::join(words, "|"));
   options.push_back({names, listed, std::move(help), [=, take = std::move(take)](const std::string& value) {

@@ -29,13 +29,13 @@ struct Command {
   void text(std::string names, std::string value_name, std::string& target, std::string help);
   /// Comma-separated, and may be given again.
   void list(std::string names, std::vector<std::string>& target, std::string help);
-  void number(std::string names, double least, double& target, std::string help);
-  void count(std::string names, std::size_t least, std::size_t most, std::function<void(std::size_t)> take,
-             std::string help);
-  void count_or_auto(std::string names, std::optional<std::size_t>& target, std::string help);
+  void number(const std::string& names, double least, double& target, std::string help);
+  void count(const std::string& names, std::size_t least, std::size_t most,
+             std::function<void(std::size_t)> take, std::string help);
+  void count_or_auto(const std::string& names, std::optional<std::size_t>& target, std::string help);
   /// `take` gets the place of the chosen word.
-  void choice(std::string names, const std::vector<std::string>& words, std::function<void(std::size_t)> take,
-              std::string help);
+  void choice(const std::string& names, const std::vector<std::string>& words,
+              std::function<void(std::size_t)> take, std::string help);
 };
 
 /// Takes the options, and returns the chosen command; none if help or the version was printed instead.

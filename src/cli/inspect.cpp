@@ -12,10 +12,12 @@ namespace {
 struct Inspect {
   CommonOptions common;
   TableInput input;
+  std::string output;
 
   void operator()() {
     constexpr std::array type_names{"number", "category", "text", "date"};
     Run run(common);
+    OutputFile* file = output.empty() ? nullptr : &run.output(output, {".txt", ".json"}, input.paths());
     const Table table = input.read(run);
     const auto summaries = run.executor().timed("summary", [&] { return summarize(table, run.executor()); });
 
@@ -44,7 +46,9 @@ struct Inspect {
       columns.push_back(entry);
       text += fmt::format("{:<30} {:<8} {:>8}  {}\n", excerpt(column.name), type, summary.missing, values);
     }
-    run.finish({{"rows", table.rows}, {"columns", columns}}, text);
+    const Json keys = {{"rows", table.rows}, {"columns", columns}};
+    if (file != nullptr) file->write(lower_case(output).ends_with(".json") ? keys.dump(2) + "\n" : text);
+    run.finish(keys, text);
   }
 };
 
@@ -56,6 +60,7 @@ Command inspect_command() {
       "inspect", "Show how a table is understood", "lanewise inspect examples/garden.csv", {}, [job] {
         (*job)();
       }};
+  command.text("-o,--output", "FILE", job->output, "Also write the report, as .txt or .json");
   job->input.declare(command);
   job->common.declare(command);
   return command;

@@ -21,7 +21,7 @@ bool same_file(const std::string& a, const std::string& b) {
   const auto resolved = [&](const std::string& path) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
   };
-  return !b.empty() && resolved(a) == resolved(b);
+  return !b.empty() && resolved(a) == resolved(b == "-" ? "/dev/stdin" : b);
 }
 
 /// A table's text must not drive the terminal.

@@ -117,7 +117,8 @@ void parse_chunk(Body& body, const Dialect& dialect, Chunk& chunk, std::size_t f
   while (scanner.start_record(chunk.end)) {
     const std::size_t record = scanner.offset();
     double* number = numbers.data();
-    bool filled = false;
+    // A lone "" is how a one-column table spells a missing value.
+    bool filled = width == 1 && scanner.rest().starts_with('"');
     std::size_t cells = 0;
     for (texts.clear(); cells < width && scanner.has_cell(); ++cells) {
       if (numeric[cells] != 0 && take_bare_number(scanner, dialect.decimal, *number)) {

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <set>
 #include <span>
 #include <tuple>
 
@@ -33,23 +35,28 @@ struct Record {
   bool is_title() const { return is_comment() || (filled() == 1 && is_word(cells[0])); }
   bool has_numbers() const { return 2 * std::ranges::count_if(cells, is_number) >= std::ssize(cells); }
 
-  /// Whether its numbers count up by one, as years or column numbers do.
+  /// Whether its numbers are rising years, or count up by one as column numbers do.
   bool counts_up() const {
     std::vector<double> values;
     for (const std::string_view cell : cells) {
       if (const auto value = parse_number(cell, '.')) values.push_back(*value);
     }
-    const auto gap = std::ranges::adjacent_find(values, [](double a, double b) { return b != a + 1; });
-    return values.size() >= 2 && gap == values.end();
+    if (values.size() < 2) return false;
+    const bool years = values[0] >= 1800 && values.back() <= 2100;
+    const auto breaks = [&](double a, double b) {
+      return a != std::floor(a) || (years ? b <= a : b != a + 1);
+    };
+    return std::ranges::adjacent_find(values, breaks) == values.end();
   }
 };
 
 /// The first records that are not blank, as one delimiter cuts them.
 struct Sample {
-  Sample(const Source& text, char cut_at) : delimiter(cut_at) {
-    CellScanner scanner(text.bytes, 0, delimiter, spill);
+  Sample(const Source& text, char cut_at, std::size_t offset = 0) : delimiter(cut_at) {
+    CellScanner scanner(text.bytes, offset, delimiter, spill);
     std::map<std::size_t, std::size_t> widths;
-    while (records.size() < sample_records && (scanner.offset() < sample_bytes || records.size() < 10) &&
+    while (records.size() < sample_records &&
+           (scanner.offset() < offset + sample_bytes || records.size() < 10) &&
            scanner.start_record(text.bytes.size())) {
       Record record{scanner.offset(), 0, {}};
       while (scanner.has_cell() && record.cells.size() <= max_columns) record.cells.push_back(scanner.cell());
@@ -117,15 +124,18 @@ Start find_start(const Sample& sample, std::size_t body_width) {
     return r.trimmed_width() <= sample.width && r.cells.size() >= body_width;
   };
   const auto rank = [&](const Record& record) {
-    std::size_t words = 0;
+    std::set<std::string_view> words;
     for (std::size_t c = 0; c < std::min(sample.width, record.cells.size()); ++c) {
-      words += numeric[c] && is_word(record.cells[c]) ? 1 : 0;
+      if (numeric[c] && is_word(record.cells[c])) words.insert(record.cells[c]);
     }
-    return std::tuple(words, record.filled(), !record.is_comment());
+    return std::tuple(words.size(), record.filled(), !record.is_comment());
   };
   const auto is_series = [&](std::size_t r) {
-    return r + 1 < records.size() && records[r].counts_up() && !records[r + 1].counts_up() &&
-           (records[r].cells.size() > 3 || records[r].cells[0] == "0" || is_word(records[r].cells[0]));
+    const auto below = std::span(records).subspan(r + 1);
+    const auto& cells = records[r].cells;
+    return records[r].counts_up() &&
+           2 * std::ranges::count_if(below, &Record::counts_up) < std::ssize(below) &&
+           (cells.size() > 3 || cells[0] == "0" || cells[0].empty() || is_word(cells[0]));
   };
 
   std::optional<std::size_t> header, misfit;
@@ -137,6 +147,8 @@ Start find_start(const Sample& sample, std::size_t body_width) {
         return {header.value_or(misfit.value_or(r)), header || misfit};
       if (!record.is_title()) misfit = r;
     } else if (std::get<0>(rank(record)) > 0 || (!header && is_series(r))) {
+      // Below a header of years, one stray word is a fault in the data and not a better header.
+      if (header && is_series(*header) && std::get<0>(rank(record)) < 2) break;
       if (!header || rank(record) > rank(records[*header])) header = r;
     } else if (header || !record.is_title() || sample.width == 1) {
       break;
@@ -153,7 +165,8 @@ Start find_start(const Sample& sample, std::size_t body_width) {
   return {r, false};
 }
 
-char choose_decimal(std::span<const Record> body, char delimiter, Executor& executor) {
+/// None if no number has a point or a comma.
+std::optional<char> judge_decimal(std::span<const Record> body, char delimiter, Executor& executor) {
   std::size_t points = 0, commas = 0;
   std::string_view doubtful;
   for (const Record& record : body) {
@@ -165,7 +178,8 @@ char choose_decimal(std::span<const Record> body, char delimiter, Executor& exec
       commas += with_comma && !with_point ? 1 : 0;
     }
   }
-  if (points > 0 || commas > 0 || doubtful.empty()) return commas > points ? ',' : '.';
+  if (points > 0 || commas > 0) return commas > points ? ',' : '.';
+  if (doubtful.empty()) return std::nullopt;
   const bool has_comma = doubtful.find(',') != std::string_view::npos;
   const char decimal = has_comma && delimiter == ';' ? ',' : '.';
   if (has_comma || delimiter == ';') {
@@ -174,6 +188,23 @@ char choose_decimal(std::span<const Record> body, char delimiter, Executor& exec
                               decimal == '.' ? ',' : '.'));
   }
   return decimal;
+}
+
+char choose_decimal(const Source& text, std::span<const Record> body, char delimiter, Executor& executor) {
+  if (const auto decimal = judge_decimal(body, delimiter, executor)) return *decimal;
+  if (delimiter == ',' || body.empty()) return '.';
+  // The first rows may hold only whole numbers, so judge again from the first comma between digits.
+  const std::string_view bytes = text.bytes;
+  const auto is_digit = [&](std::size_t at) {
+    return at < bytes.size() && bytes[at] >= '0' && bytes[at] <= '9';
+  };
+  std::size_t comma = bytes.find(',', body.back().end);
+  while (comma != std::string_view::npos && !(is_digit(comma - 1) && is_digit(comma + 1)))
+    comma = bytes.find(',', comma + 1);
+  if (comma == std::string_view::npos) return '.';
+  return judge_decimal(Sample(text, delimiter, bytes.find_last_of("\r\n", comma) + 1).records, delimiter,
+                       executor)
+      .value_or('.');
 }
 
 std::vector<std::string> read_names(const Record& header, std::size_t body_width, std::size_t line,
@@ -226,7 +257,8 @@ Dialect find_dialect(const Source& text, const ReadOptions& options, Executor& e
                              : std::vector<std::string>(first.cells.size());
 
   const auto body = std::span(records).subspan(start.record + (has_header ? 1 : 0));
-  dialect.decimal = options.decimal ? *options.decimal : choose_decimal(body, dialect.delimiter, executor);
+  dialect.decimal =
+      options.decimal ? *options.decimal : choose_decimal(text, body, dialect.delimiter, executor);
   dialect.numeric.assign(dialect.names.size(), true);
   for (const Record& record : body) {
     for (std::size_t c = 0; c < std::min(record.cells.size(), dialect.names.size()); ++c) {

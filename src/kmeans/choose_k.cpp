@@ -16,7 +16,9 @@ namespace {
 constexpr std::size_t largest_k = 30;
 constexpr std::size_t sample_rows = 5000;
 constexpr std::size_t judged_rows = 1500;
-constexpr std::size_t most_outlier_clusters = 5;
+constexpr std::size_t most_outlier_clusters = 10;
+constexpr std::size_t smallest_group = 5;
+constexpr std::size_t largest_weak_k = 10;
 // Kaufman and Rousseeuw (1990) read a mean silhouette up to 0.25 as no substantial structure.
 constexpr double weak_silhouette = 0.25;
 // Halving one even, straight group scores 0.63, so only a real gap gives a cluster more than this.
@@ -26,12 +28,13 @@ struct Candidate {
   Matrix<float> centers;
   double silhouette = 0;
   double worst_cluster = 0;
+  double smallest_cluster = 0;
 };
 
 class Silhouettes {
  public:
-  Silhouettes(const Matrix<float>& sample, const Random& random)
-      : rows_(random.sample(sample.rows(), judged_rows)),
+  Silhouettes(const Matrix<float>& sample, std::vector<std::uint32_t> rows)
+      : rows_(std::move(rows)),
         distances_(squared_distances(take_rows(sample, rows_), 0, rows_.size(), Panels(sample, rows_))) {
     for (float& distance : distances_.values()) distance = std::sqrt(distance);
   }
@@ -46,7 +49,7 @@ class Silhouettes {
       std::transform(sum, sum + n, distances_[j], sum, std::plus());
       ++sizes[clustering.labels[rows_[j]]];
     }
-    Candidate candidate{clustering.centers, 0, 1};
+    Candidate candidate{clustering.centers, 0, 1, std::ranges::min(sizes)};
     for (std::size_t i = 0; i < n; ++i) {
       const std::size_t own = clustering.labels[rows_[i]];
       double other = std::numeric_limits<double>::max();
@@ -69,6 +72,19 @@ class Silhouettes {
   Matrix<float> distances_;
 };
 
+/// Random rows, and enough more that every cluster of the finest cut can be judged.
+std::vector<std::uint32_t> rows_to_judge(const Clustering& finest, const Random& random) {
+  std::vector<std::uint32_t> rows = random.sample(finest.labels.size(), judged_rows);
+  const Groups groups(finest.labels, finest.centers.rows());
+  for (std::size_t c = 0; c < groups.size(); ++c) {
+    rows.insert(rows.end(), groups[c].begin(),
+                groups[c].begin() + std::min(std::ssize(groups[c]), std::ptrdiff_t{smallest_group}));
+  }
+  std::ranges::sort(rows);
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+  return rows;
+}
+
 /// Each k takes the better of a fresh start and the last k's answer with one more centre.
 std::vector<Candidate> try_each_k(const Matrix<float>& sample, const Random& random,
                                   const Executor& executor) {
@@ -90,19 +106,21 @@ std::vector<Candidate> try_each_k(const Matrix<float>& sample, const Random& ran
     Clustering grown = fit(fits[i - 1].centers, i + 2, random.stream(largest_k + i));
     if (grown.inertia < fits[i].inertia) fits[i] = std::move(grown);
   }
-  const Silhouettes silhouettes(sample, random);
+  const Silhouettes silhouettes(sample, rows_to_judge(fits.back(), random));
   return executor.map_chunks(fits.size(), 1,
                              [&](std::size_t i, std::size_t) { return silhouettes.judge(fits[i]); });
 }
 
-const Candidate& pick(const std::vector<Candidate>& candidates) {
-  const Candidate* best = &*std::ranges::max_element(candidates, {}, &Candidate::silhouette);
+Candidate pick(std::vector<Candidate> candidates) {
+  const auto by_silhouette = [&] { return std::ranges::max_element(candidates, {}, &Candidate::silhouette); };
+  const bool weak = by_silhouette()->silhouette <= weak_silhouette;
+  if (weak) candidates.resize(std::min(candidates.size(), largest_weak_k - 1));
+  auto best = by_silhouette();
   const double top = best->silhouette;
-  for (const Candidate* finer = best; finer != candidates.data() + candidates.size(); ++finer) {
-    // The mean favours a few far-apart families over the distinct groups within them.
-    if (finer->worst_cluster > distinct_silhouette) best = finer;
-    // Where nothing is distinct, a finer cut that is nearly as good tells more.
-    if (top <= weak_silhouette && finer->centers.rows() <= 10 && finer->silhouette >= 0.8 * top) best = finer;
+  for (auto finer = best; finer != candidates.end(); ++finer) {
+    // The mean favours a few far-apart families over the distinct groups within them. And where nothing is
+    // distinct, a finer cut that is nearly as good tells more.
+    if (weak ? finer->silhouette >= 0.8 * top : finer->worst_cluster > distinct_silhouette) best = finer;
   }
   return *best;
 }
@@ -110,8 +128,7 @@ const Candidate& pick(const std::vector<Candidate>& candidates) {
 }  // namespace
 
 Matrix<float> choose_centers(const Matrix<float>& points, const Random& random, Executor& executor) {
-  // A far outlier against all the rest has a perfect silhouette, so outliers are set aside while choosing.
-  Matrix<float> sample = take_rows(points, random.stream(0).sample(points.rows(), sample_rows));
+  const Matrix<float> sample = take_rows(points, random.stream(0).sample(points.rows(), sample_rows));
   Matrix<float> middle(1, points.columns());
   std::vector<float> values(sample.rows());
   for (std::size_t c = 0; c < points.columns(); ++c) {
@@ -125,8 +142,13 @@ Matrix<float> choose_centers(const Matrix<float>& points, const Random& random, 
   auto inliers = all_indices(sample.rows());
   std::erase_if(inliers, [&](std::uint32_t i) { return reach[i] > fence; });
 
-  const auto candidates = try_each_k(take_rows(sample, inliers), random.stream(1), executor);
-  const Candidate& chosen = pick(candidates);
+  Candidate chosen = pick(try_each_k(sample, random.stream(1), executor));
+  // A far outlier against all the rest has a perfect silhouette. Unless the far rows make real groups,
+  // the choice is made again without them.
+  if (inliers.size() < sample.rows() &&
+      (chosen.worst_cluster <= distinct_silhouette || chosen.smallest_cluster < smallest_group)) {
+    chosen = pick(try_each_k(take_rows(sample, inliers), random.stream(1), executor));
+  }
   Matrix<float> centers = chosen.centers;
   executor.note(
       fmt::format("Chose k = {} by silhouette ({:.2f} of 1){}.", centers.rows(), chosen.silhouette,

@@ -92,10 +92,13 @@ bool share_one_unit(const Table& table, const std::vector<std::size_t>& columns,
   });
   std::erase(deviations, 0.0);
   if (deviations.empty()) return true;
-  // A long series may have quiet members, such as the corners of an image.
-  const bool is_long = columns.size() >= 16;
   const double largest = std::ranges::max(deviations);
-  return largest <= (is_long ? 20 * quantile(deviations, 0.5) : 10 * std::ranges::min(deviations));
+  if (columns.size() < 16) return largest <= 5 * std::ranges::min(deviations);
+  // A long series may fall steadily, as principal components do, or have quiet members, as an image's
+  // corners.
+  const auto rises = [](double a, double b) { return b > 1.5 * a; };
+  return std::ranges::adjacent_find(deviations, rises) == deviations.end() ||
+         largest <= 4 * quantile(deviations, 0.5);
 }
 
 void note_changes(const Table& table, const Features& features, const std::vector<ColumnSummary>& summaries,

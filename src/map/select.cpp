@@ -17,11 +17,12 @@ enum class Use { feature, withheld, id, text, date, many_levels, empty, constant
 /// "id", "Customer ID", "user_id", "PassengerId", "Sample Number", "index" and their like.
 bool is_named_like_id(const std::string& name) {
   const std::string lowered = lower_case(name);
-  const std::string last_word = lowered.substr(lowered.find_last_of(" _.-") + 1);
+  const std::string words = lowered.substr(0, lowered.find_last_not_of('.') + 1);
+  const std::string last_word = words.substr(words.find_last_of(" _.-") + 1);
   const bool camel_case = name.size() > 2 && (name.ends_with("Id") || name.ends_with("ID")) &&
                           lowered[name.size() - 3] == name[name.size() - 3];
-  return last_word == "id" || camel_case || lowered.starts_with("id_") || lowered == "index" ||
-         lowered == "idx" || lowered == "sample number" || lowered == "unnamed: 0";
+  return last_word == "id" || last_word == "nr" || camel_case || lowered.starts_with("id_") ||
+         lowered == "index" || lowered == "idx" || lowered == "sample number" || lowered == "unnamed: 0";
 }
 
 bool is_id(const Column& column, const ColumnSummary& summary, std::size_t rows) {

@@ -73,6 +73,11 @@ def test_bad_options(lanewise, options, message):
     assert os.listdir() == ["examples"]
 
 
+def test_a_redirected_input_is_not_overwritten(lanewise):
+    with open(GARDEN) as file:
+        assert "also an input" in lanewise("tsne", "-", "-o", GARDEN, stdin=file, status=2).stderr
+
+
 def test_a_failed_write_changes_no_output(lanewise):
     Path("map.html").write_text("earlier")
 

@@ -1,6 +1,7 @@
 """Formats in and out, against NumPy and pandas."""
 
 import gzip
+import json
 import struct
 from pathlib import Path
 
@@ -52,7 +53,8 @@ def test_gzipped_idx(lanewise, code, dtype):
 
 
 def test_inspect_agrees_with_pandas(lanewise):
-    frame, report = pd.read_csv(GARDEN), lanewise.json("inspect", GARDEN)
+    frame, report = pd.read_csv(GARDEN), lanewise.json("inspect", GARDEN, "-o", "report.json")
+    assert json.loads(Path("report.json").read_text())["columns"] == report["columns"]
     assert report["rows"] == len(frame)
     assert [(c["name"], c["missing"]) for c in report["columns"]] == list(frame.isna().sum().items())
     means = {c["name"]: c["mean"] for c in report["columns"] if c["type"] == "number"}

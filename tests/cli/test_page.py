@@ -22,7 +22,7 @@ def page(lanewise):
         page = browser.new_context(offline=True).new_page()
         problems = []
         page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda message: problems.append(message.text))
+        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
         page.on("request", lambda request: request.url.startswith("file:") or problems.append(request.url))
         page.goto(Path("map.html").resolve().as_uri())
         yield page

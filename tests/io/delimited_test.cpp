@@ -57,6 +57,10 @@ TEST(Delimited, FindsTheHeaderOrItsAbsence) {
   EXPECT_EQ(shown("0,1\n0.5,7\n2.5,3\n"), "0#|1#|/0.5|7|/2.5|3|");
   EXPECT_EQ(shown("land,2001,2002\nx,5,3\ny,8,1\n"), "land|2001#|2002#|/x|5|3|/y|8|1|");
   EXPECT_EQ(shown("a,b\nr1,5,3\nr2,8,1\n"), "column_1|a#|b#|/r1|5|3|/r2|8|1|");
+  EXPECT_EQ(shown(",0,1\n0,0.5,7\n1,2.5,3\n"), "column_1#|0#|1#|/0|0.5|7|/1|2.5|3|");
+  EXPECT_EQ(shown("name,0,1\nx,1.5,2.5\ny,3,1\n"), "name|0#|1#|/x|1.5|2.5|/y|3|1|");
+  EXPECT_EQ(shown("land,1990,2000\nx,n.d.,n.d.\ny,8,1\nz,7,2\n"),
+            "land|1990|2000|/x|n.d.|n.d.|/y|8|1|/z|7|2|");
   EXPECT_EQ(shown("a,a\n1,5\n"), "a#|a_2#|/1|5|");
   EXPECT_EQ(shown("5\n7\n"), "column_1#|/5|/7|");
   EXPECT_EQ(shown("#,size\n1,5\n2,7\n"), "##|size#|/1|5|/2|7|");
@@ -72,6 +76,15 @@ TEST(Delimited, NeverTakesDataForATitle) {
 TEST(Delimited, QuotesFollowRfc4180AndStrayOnesAreText) {
   EXPECT_EQ(shown("a,b\n\"x,\"\"y\"\"\r\nz\",1\n5'10\",2\n\"Bob\" Smith,3\n"),
             "a|b#|/x,\"y\"\r\nz|1|/5'10\"|2|/\"Bob\" Smith|3|");
+}
+
+TEST(Delimited, OneColumnKeepsItsQuotedGaps) { EXPECT_EQ(shown("x\n1\n\"\"\n5\n\n"), "x#|/1|/|/5|"); }
+
+TEST(Delimited, FindsADecimalCommaThatComesLate) {
+  std::string text = "a;b\n";
+  for (int row = 0; row < 250; ++row) text += "1;2\n";
+  EXPECT_EQ(cell_text(parse_table(text + "1,5;2\n").columns[0], 250), "1.5");
+  EXPECT_THAT(parse_table(text + "1,500;2\n").report.notes, Contains(HasSubstr("read as 1.5;")));
 }
 
 TEST(Delimited, CodesStayAsWritten) {

@@ -108,6 +108,17 @@ TEST(KMeans, FindsTheNumberOfWellSeparatedGroups) {
   }
 }
 
+TEST(KMeans, FindsSmallGroupsBesideALargeOne) {
+  for (const std::size_t groups : {2, 7, 20}) {
+    const Matrix<float> equal = blobs(9000 * groups, 5, groups, groups, 60);
+    auto rows = all_indices(equal.rows());
+    std::erase_if(rows, [&](std::size_t row) { return row % groups != 0 && row >= 30 * groups; });
+    const KMeansResult result = kmeans(take_rows(equal, rows).view());
+    EXPECT_EQ(result.k, groups);
+    EXPECT_EQ(std::ranges::count(result.labels, 0), 9000);
+  }
+}
+
 TEST(KMeans, FindsGroupsWithinFarApartFamilies) {
   Matrix<float> data = blobs(600, 5, 6);
   for (std::size_t i = 0; i < 600; i += 2) data[i][0] += 5000;
@@ -115,7 +126,11 @@ TEST(KMeans, FindsGroupsWithinFarApartFamilies) {
 }
 
 TEST(KMeans, WarnsThatOneCloudHasNoGaps) {
-  EXPECT_THAT(kmeans(normal_rows(500, 8).view()).report.notes, Contains(HasSubstr("continuous cloud")));
+  for (const std::size_t rows : {76, 500}) {
+    const KMeansResult result = kmeans(normal_rows(rows, 8).view());
+    EXPECT_THAT(result.report.notes, Contains(HasSubstr("continuous cloud")));
+    EXPECT_LE(result.k, 10U);
+  }
 }
 
 TEST(KMeans, WildValuesGiveTheSameClusters) {

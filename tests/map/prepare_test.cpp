@@ -57,6 +57,21 @@ TEST(Prepare, ScalesASeriesOfColumnsOnlyIfTheirSpreadsDiffer) {
   }
 }
 
+TEST(Prepare, TellsALongSeriesOfMixedUnitsFromComponents) {
+  for (const bool mixed : {false, true}) {
+    std::string header = "v0";
+    for (int c = 1; c < 20; ++c) header += fmt::format(",v{}", c);
+    const Table table = table_of(header, [&](std::size_t i) {
+      std::string row;
+      for (int c = 0; c < 20; ++c)
+        row += fmt::format("{},", Random(c).normal(i) / (1 + (mixed ? 7 * c % 20 : c)));
+      return row;
+    });
+    Executor executor;
+    EXPECT_EQ(prepare(table, {}, executor).storage != nullptr, mixed);
+  }
+}
+
 TEST(Prepare, OneWildCellDoesNotFlattenItsColumn) {
   const Table table =
       table_of("a,b", [](std::size_t i) { return fmt::format("{},{}", i == 0 ? 1e12 : i % 2, i % 7); });

@@ -18,7 +18,9 @@ class EachTarget : public testing::TestWithParam<std::int64_t> {
 }  // namespace lanewise::test
 
 /// Declares a suite whose TEST_Ps run on every target.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
 #define LANEWISE_TARGET_SUITE(Suite)                                                          \
   class Suite : public lanewise::test::EachTarget {};                                         \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()), \
                            [](const auto& target) { return hwy::TargetName(target.param); })
+// NOLINTEND(bugprone-macro-parentheses)
