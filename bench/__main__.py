@@ -16,11 +16,10 @@ def main() -> None:
     arguments = parser.parse_args()
 
     WORK.mkdir(parents=True, exist_ok=True)
-    bench = Bench(arguments.threads, arguments.repeats, measure_limits(arguments.threads))
+    limits = measure_limits(arguments.threads)
+    bench = Bench(arguments.threads, arguments.repeats, limits)
     print(f"{bench.threads} threads; the median of {bench.repeats} runs, but one run of each t-SNE peer")
-    print(
-        f"Limits: {bench.limits.gigaflops:.0f} GFLOP/s (float32), {bench.limits.gigabytes_per_second:.1f} GB/s read"
-    )
+    print(f"Limits: {limits.gigaflops:.0f} GFLOP/s (float32), {limits.gigabytes_per_second:.1f} GB/s read")
     if arguments.part in (None, "csv"):
         csv_reading.run(bench)
     if arguments.part in (None, "map"):

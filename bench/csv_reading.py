@@ -1,5 +1,6 @@
 """Reading CSV beside pandas.read_csv, from the page cache."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -43,6 +44,7 @@ def run(bench: Bench) -> None:
     path = WORK / "table.csv"
     for name, make in FILES.items():
         make().to_csv(path, index=False)
+        os.sync()
         size = path.stat().st_size / 1e6
         our_runs, their_runs = [], []
         for _ in range(bench.repeats):

@@ -1,4 +1,4 @@
-"""What this machine can do, as its BLAS shows: a matrix product for arithmetic, a matrix-vector one for memory."""
+"""This machine's limits, by BLAS: a matrix product for arithmetic, a matrix-vector one for memory."""
 
 import timeit
 from dataclasses import dataclass

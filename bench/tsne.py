@@ -16,9 +16,7 @@ def show_attraction_rate(bench: Bench, points: data.Array, ours: Run) -> None:
     entries = (graph + graph.T).nnz
     rate = 4 * entries * ours.report["iterations"] / ours.report["stages"]["attraction"] / 1e9
     share = rate / bench.limits.gigabytes_per_second
-    print(
-        f"Attraction: {entries / 1e6:.1f} million entries of 4 bytes at {rate:.1f} GB/s, {share:.0%} of the limit."
-    )
+    print(f"Attraction: {entries / 1e6:.1f} million entries at {rate:.1f} GB/s, {share:.0%} of the limit.")
 
 
 def compare(bench: Bench, name: str, peers: list[str]) -> None:

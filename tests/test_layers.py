@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-LAYERS = {"base": 0, "simd": 1, "io": 1, "blocks": 2, "tsne": 3, "kmeans": 3, "tree": 3, "map": 4, "cli": 5}
+LAYERS = {"base": 0, "simd": 1, "io": 2, "blocks": 3, "tsne": 4, "kmeans": 4, "tree": 4, "map": 5, "cli": 6}
 PUBLIC_HEADERS = {"context": "base", "matrix": "base", "table": "io"}
 
 

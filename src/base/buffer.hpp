@@ -12,6 +12,9 @@
 
 namespace lanewise {
 
+/// Faulting in small pages costs more than most passes over an array.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
 void* allocate_aligned(std::size_t bytes);
 void free_aligned(void* memory) noexcept;
 

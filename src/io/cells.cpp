@@ -43,12 +43,12 @@ std::optional<double> parse_plain(std::string_view text) {
 
 }  // namespace
 
-bool is_missing(std::string_view cell) {
+bool spells_missing(std::string_view cell) {
   constexpr std::array spellings{"na"sv,   "n/a"sv,  "nan"sv,     "-nan"sv,   "null"sv, "?"sv,
                                  "-"sv,    "--"sv,   "."sv,       ".."sv,     "\\n"sv,  "#n/a"sv,
                                  "<na>"sv, "n.a."sv, "#div/0!"sv, "#value!"sv};
-  if (cell.empty() || cell == "NA") return true;
-  if (cell.size() > 7 || is_digit(cell[0])) return false;
+  if (cell == "NA") return true;
+  if (cell.empty() || is_digit(cell[0])) return false;
   return std::ranges::any_of(
       spellings, [&](std::string_view spelling) { return std::ranges::equal(cell, spelling, {}, lower); });
 }
@@ -86,6 +86,9 @@ std::optional<double> parse_number(std::string_view cell, char decimal) {
 }
 
 bool is_date(std::string_view cell) {
+  if (cell.size() == 10 && cell[4] == '-' && cell[7] == '-' && is_digit(cell[0]) && is_digit(cell[5]) &&
+      is_digit(cell[9]))
+    return true;
   // The first three fields' shape: Y for four digits, n for one or two, M for a month's name.
   constexpr std::string_view months = "jan feb mar apr may jun jul aug sep oct nov dec";
   std::string shape;

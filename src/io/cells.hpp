@@ -7,8 +7,11 @@
 
 namespace lanewise {
 
-/// Empty, or NA, N/A, NaN, null, ? and their like in any case.
-bool is_missing(std::string_view cell);
+/// NA, N/A, NaN, null, ? and their like in any case.
+bool spells_missing(std::string_view cell);
+inline bool is_missing(std::string_view cell) {
+  return cell.empty() || (cell.size() <= 7 && spells_missing(cell));
+}
 
 /// Whole numbers with a leading zero or over 15 digits are codes, which a number would not keep as written.
 bool is_code(std::string_view cell);

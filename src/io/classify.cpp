@@ -6,6 +6,7 @@
 #include <functional>
 #include <unordered_map>
 
+#include "base/buffer.hpp"
 #include "base/executor.hpp"
 #include "io/cells.hpp"
 #include "io/records.hpp"
@@ -84,7 +85,8 @@ std::string warn_of_case_twins(const Column& column) {
 std::string classify_text(Column& column, std::vector<TextRun> runs, std::string_view text, char decimal) {
   std::size_t rows = 0;
   for (TextRun& run : runs) {
-    std::ranges::replace_if(run.values(), is_missing, std::string_view());
+    std::ranges::replace_if(
+        run.values(), [](std::string_view cell) { return is_missing(cell); }, std::string_view());
     rows += run.rows();
   }
   column.type = first_failing(runs, is_date).empty()     ? ColumnType::date
@@ -92,8 +94,9 @@ std::string classify_text(Column& column, std::vector<TextRun> runs, std::string
                                                          : ColumnType::text;
   if (column.type != ColumnType::category) {
     column.cells.reserve(rows);
+    prefer_huge_pages(column.cells.data(), rows * sizeof(std::string_view));
     for (const TextRun& run : runs) {
-      for (std::size_t row = 0; row < run.rows(); ++row) column.cells.push_back(run.cell(row));
+      run.append_cells(column.cells);
     }
   }
   const std::string last = lower_case(cell_text(column, rows - 1));

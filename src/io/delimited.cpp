@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <unordered_set>
 
@@ -15,6 +14,7 @@
 #include "io/cells.hpp"
 #include "io/classify.hpp"
 #include "io/dialect.hpp"
+#include "io/number_run.hpp"
 #include "io/records.hpp"
 
 namespace lanewise {
@@ -71,65 +71,46 @@ std::vector<Chunk> cut_chunks(std::string_view text, const Dialect& dialect, std
   return chunks;
 }
 
-/// The common case, a bare number, without first looking for the end of the cell. Up to 15 digits and a
-/// power of ten are both exact, so one division rounds correctly (Clinger, 1990) in a third of the time
-/// that std::from_chars takes.
-bool take_bare_number(CellScanner& scanner, char decimal, double& value) {
-  static constexpr double powers_of_ten[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                             1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-  static constexpr double signs[] = {1, -1};
-  constexpr std::ptrdiff_t most_digits = 15;
-  const std::string_view rest = scanner.rest();
-  if (std::ssize(rest) < most_digits + 4) return false;
-  const bool negative = rest[0] == '-';
-  const char* const first = rest.data() + (negative ? 1 : 0);
-  const char* at = first;
-  std::int64_t digits = 0;
-  const auto take_digits = [&] {
-    for (; at <= first + most_digits && static_cast<unsigned char>(*at - '0') < 10; ++at)
-      digits = 10 * digits + (*at - '0');
-  };
-  take_digits();
-  const char* const point = at;
-  if (at == first || (*first == '0' && at > first + 1) || at > first + most_digits) return false;
-  value = static_cast<double>(digits) * signs[negative ? 1 : 0];
-  if (scanner.end_cell_at(at)) return true;
-  if (*at == decimal) {
-    ++at;
-    take_digits();
-    value = static_cast<double>(digits) * signs[negative ? 1 : 0] / powers_of_ten[at - point - 1];
-    if (scanner.end_cell_at(at)) return true;
-  }
-  const auto [stop, error] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
-  return decimal == '.' && error == std::errc() && scanner.end_cell_at(stop);
+/// For each column, how many numeric ones start there.
+std::vector<std::size_t> numeric_runs(const std::vector<bool>& numeric) {
+  std::vector<std::size_t> runs(numeric.size() + 1);
+  for (std::size_t c = numeric.size(); c-- > 0;) runs[c] = numeric[c] ? runs[c + 1] + 1 : 0;
+  return runs;
 }
 
 void parse_chunk(Body& body, const Dialect& dialect, Chunk& chunk, std::size_t from) {
   const std::size_t width = dialect.names.size();
-  const std::vector<char> numeric(dialect.numeric.begin(), dialect.numeric.end());
+  const std::vector<std::size_t> numeric = numeric_runs(dialect.numeric);
+  const NumberRunParser parse_run = number_run_parser();
   chunk.rows = chunk.empty_rows = 0;
   chunk.not_numeric.assign(width, false);
-  chunk.texts.assign(width - body.numbers.columns(), {});
+  chunk.texts.assign(width - body.numbers.columns(), TextRun(chunk.most_rows));
   chunk.fault.reset();
   CellScanner scanner(body.text.bytes, from, dialect.delimiter, chunk.spill);
-  std::vector<std::string_view> texts;
+  std::vector<std::string_view> texts(chunk.texts.size());
   std::vector<double> numbers(body.numbers.columns());
   while (scanner.start_record(chunk.end)) {
     const std::size_t record = scanner.offset();
     double* number = numbers.data();
     // A lone "" is how a one-column table spells a missing value.
-    bool filled = width == 1 && scanner.rest().starts_with('"');
+    bool filled = width == 1 && *scanner.position() == '"';
     std::size_t cells = 0;
-    for (texts.clear(); cells < width && scanner.has_cell(); ++cells) {
-      if (numeric[cells] != 0 && take_bare_number(scanner, dialect.decimal, *number)) {
-        ++number;
+    for (std::string_view* text = texts.data(); cells < width && scanner.has_cell(); ++cells) {
+      const NumberRun run = numeric[cells] == 0
+                                ? NumberRun()
+                                : parse_run(body.text.bytes, scanner.position(), dialect.delimiter,
+                                            dialect.decimal, numeric[cells], number);
+      if (run.count > 0) {
+        scanner.end_cell_at(run.stop);
+        number += run.count;
+        cells += run.count - 1;
         filled = true;
         continue;
       }
       const std::string_view cell = scanner.cell();
       filled = filled || !cell.empty();
       if (numeric[cells] == 0) {
-        texts.push_back(cell);
+        *text++ = cell;
         continue;
       }
       const std::optional<double> value = is_missing(cell) ? NAN : parse_number(cell, dialect.decimal);

@@ -27,7 +27,7 @@ class CellScanner {
         spill_(spill) {}
 
   std::size_t offset() const { return at_ - begin_; }
-  std::string_view rest() const { return {at_, end_}; }
+  const char* position() const { return at_; }
   /// Whether some quote has run to the end of the text.
   bool unclosed() const { return unclosed_; }
 
@@ -48,12 +48,10 @@ class CellScanner {
     return text;
   }
 
-  /// If the cell ends at `stop`, moves past it. This lets a number be parsed straight from `rest()`.
-  bool end_cell_at(const char* stop) {
-    if (stop != end_ && *stop != delimiter_ && !is_line_end(*stop)) return false;
+  /// Moves past cells that were parsed straight from `position()`.
+  void end_cell_at(const char* stop) {
     at_ = stop;
     leave_cell();
-    return true;
   }
 
  private:

@@ -15,6 +15,8 @@ constexpr std::size_t max_levels = 1000;
 
 class TextRun {
  public:
+  explicit TextRun(std::size_t most_rows) : most_rows_(most_rows) {}
+
   void add(std::string_view cell) {
     if (!is_coded()) {
       values_.push_back(cell);
@@ -25,6 +27,7 @@ class TextRun {
     if (slot == vacant) {
       slot = static_cast<std::uint16_t>(values_.size());
       values_.push_back(cell);
+      if (!is_coded()) values_.reserve(most_rows_);
     }
     codes_.push_back(slot);
   }
@@ -32,10 +35,11 @@ class TextRun {
   /// The first rows have codes; past the limit each further row has a value of its own.
   bool is_coded() const { return values_.size() < coded_values; }
   std::size_t rows() const { return codes_.size() + (is_coded() ? 0 : values_.size() - coded_values); }
-  std::size_t code(std::size_t row) const {
-    return row < codes_.size() ? codes_[row] : coded_values + row - codes_.size();
+  std::size_t code(std::size_t row) const { return codes_[row]; }
+  void append_cells(std::vector<std::string_view>& cells) const {
+    for (const std::uint16_t code : codes_) cells.push_back(values_[code]);
+    if (!is_coded()) cells.insert(cells.end(), values_.begin() + coded_values, values_.end());
   }
-  std::string_view cell(std::size_t row) const { return values_[code(row)]; }
   std::vector<std::string_view>& values() { return values_; }
   const std::vector<std::string_view>& values() const { return values_; }
 
@@ -49,7 +53,16 @@ class TextRun {
     constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
     std::uint64_t hash = cell.size(), word = 0;
     if (cell.size() < sizeof word) {
-      for (const char c : cell) word = word << 8 | static_cast<unsigned char>(c);
+      // Overlapping reads cover every byte with no loop.
+      const auto byte = [&](std::size_t i) -> std::uint64_t { return static_cast<unsigned char>(cell[i]); };
+      std::uint32_t head = 0, tail = 0;
+      if (cell.size() >= sizeof head) {
+        std::memcpy(&head, cell.data(), sizeof head);
+        std::memcpy(&tail, cell.data() + cell.size() - sizeof tail, sizeof tail);
+        word = std::uint64_t{head} << 32 | tail;
+      } else if (!cell.empty()) {
+        word = byte(0) << 24 | byte(cell.size() / 2) << 16 | byte(cell.size() - 1) << 8;
+      }
     } else {
       for (std::size_t i = 0; i + sizeof word < cell.size(); i += sizeof word) {
         std::memcpy(&word, cell.data() + i, sizeof word);
@@ -69,6 +82,7 @@ class TextRun {
       slots_[locate(values_[i])] = static_cast<std::uint16_t>(i);
   }
 
+  std::size_t most_rows_;
   std::vector<std::string_view> values_;
   std::vector<std::uint16_t> codes_;
   std::vector<std::uint16_t> slots_;

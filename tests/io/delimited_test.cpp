@@ -5,8 +5,11 @@
 #include <cstdlib>
 
 #include "base/view.hpp"
+#include "io/cells.hpp"
+#include "io/number_run.hpp"
 #include "io/summary.hpp"
 #include "support/data.hpp"
+#include "support/targets.hpp"
 
 namespace lanewise::test {
 namespace {
@@ -132,17 +135,42 @@ TEST(Delimited, ErrorsNameTheLineAndTheCause) {
   }
 }
 
-TEST(Delimited, NumbersRoundExactlyAsStrtodDoes) {
+LANEWISE_TARGET_SUITE(Numbers);
+
+TEST_P(Numbers, RoundExactlyAsStrtodDoes) {
   std::vector<std::string> cells;
-  std::string text = "x\n";
-  for (std::size_t i = 0; i < 5000; ++i) {
-    const double value = Random(1).normal(i) * std::pow(10, i % 14);
-    cells.push_back(i % 5 == 0 ? fmt::format("{:e}", value) : fmt::format("{:.{}f}", value, i % 17));
-    text += cells.back() + "\n";
+  for (std::size_t i = 0; cells.size() < 200'000; ++i) {
+    const double value = Random(1).normal(i) * std::pow(10, static_cast<double>(i % 19) - 5);
+    cells.push_back(i % 5 == 0 ? fmt::format("{:e}", value) : fmt::format("{:.{}f}", value, i % 23));
+    cells.push_back(fmt::format("{}", value));
+    // Exactly between two doubles, and one last digit to the side.
+    const std::uint64_t whole = std::uint64_t{1} << 51 | Random(2).bits(i) >> 13;
+    cells.push_back(fmt::format("{}.{}", whole, i % 2 == 0 ? 25 : 75));
+    cells.push_back(fmt::format("-{}.{}", whole, i % 2 == 0 ? 249 : 751));
   }
+  std::string text = "a,b,c,d\n";
+  for (std::size_t i = 0; i < cells.size(); ++i) text += cells[i] + (i % 4 == 3 ? "\n" : ",");
   const Table table = parse_table(text);
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    ASSERT_EQ(value_at(table.columns[0].numbers, i), std::strtod(cells[i].c_str(), nullptr)) << cells[i];
+    ASSERT_EQ(value_at(table.columns[i % 4].numbers, i / 4), std::strtod(cells[i].c_str(), nullptr))
+        << cells[i];
+  }
+}
+
+TEST_P(Numbers, TheFastPathTakesOnlyWhatTheGeneralOneReadsAlike) {
+  const std::string padding(40, '\n');
+  for (std::size_t trial = 0; trial < 50'000; ++trial) {
+    constexpr std::string_view alphabet = "00011234567899999.,-e /:";
+    const char decimal = trial % 3 == 0 ? ',' : '.';
+    std::string cell;
+    for (std::size_t i = 0; i < trial % 35; ++i)
+      cell += alphabet[Random(trial).below(trial % 2 == 0 ? 18 : alphabet.size(), i)];
+    const std::string text = fmt::format("{0}{1};{0}", padding, cell);
+    double value = 0;
+    const NumberRun run = number_run_parser()(text, &text[padding.size()], ';', decimal, 1, &value);
+    if (run.count == 0) continue;
+    ASSERT_EQ(run.stop, &text[padding.size() + cell.size()]);
+    ASSERT_EQ(parse_number(cell, decimal), value) << cell;
   }
 }
 
