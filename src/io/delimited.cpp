@@ -25,6 +25,7 @@ struct Chunk {
   std::size_t begin = 0, end = 0, reached = 0;
   std::size_t first_row = 0, most_rows = 0, rows = 0, empty_rows = 0;
   std::vector<bool> not_numeric;
+  bool only_counts = true;
   /// For each column that is not numeric.
   std::vector<TextRun> texts;
   std::deque<std::string> spill;
@@ -39,7 +40,9 @@ struct Chunk {
 struct Body {
   Source text;
   std::vector<Chunk> chunks;
+  /// The numeric columns are in one of these; the other has no columns.
   Matrix<double> numbers;
+  Matrix<float> counts;
   std::size_t rows = 0;
 };
 
@@ -78,17 +81,28 @@ std::vector<std::size_t> numeric_runs(const std::vector<bool>& numeric) {
   return runs;
 }
 
+bool narrow_counts(const std::vector<double>& numbers, float* counts) {
+  double misfit = 0;
+  for (std::size_t c = 0; c < numbers.size(); ++c) {
+    counts[c] = static_cast<float>(numbers[c]);
+    misfit = is_count(numbers[c]) ? misfit : 1;
+  }
+  return misfit == 0;
+}
+
 void parse_chunk(Body& body, const Dialect& dialect, Chunk& chunk, std::size_t from) {
   const std::size_t width = dialect.names.size();
   const std::vector<std::size_t> numeric = numeric_runs(dialect.numeric);
   const NumberRunParser parse_run = number_run_parser();
+  const std::size_t numeric_columns = body.numbers.columns() + body.counts.columns();
   chunk.rows = chunk.empty_rows = 0;
+  chunk.only_counts = true;
   chunk.not_numeric.assign(width, false);
-  chunk.texts.assign(width - body.numbers.columns(), TextRun(chunk.most_rows));
+  chunk.texts.assign(width - numeric_columns, TextRun(chunk.most_rows));
   chunk.fault.reset();
   CellScanner scanner(body.text.bytes, from, dialect.delimiter, chunk.spill);
   std::vector<std::string_view> texts(chunk.texts.size());
-  std::vector<double> numbers(body.numbers.columns());
+  std::vector<double> numbers(numeric_columns);
   while (scanner.start_record(chunk.end)) {
     const std::size_t record = scanner.offset();
     double* number = numbers.data();
@@ -129,7 +143,11 @@ void parse_chunk(Body& body, const Dialect& dialect, Chunk& chunk, std::size_t f
       continue;
     }
     const std::size_t row = chunk.first_row + chunk.rows++;
-    std::ranges::copy(numbers, body.numbers[row]);
+    if (dialect.only_counts) {
+      chunk.only_counts &= narrow_counts(numbers, body.counts[row]);
+    } else {
+      std::ranges::copy(numbers, body.numbers[row]);
+    }
     for (std::size_t t = 0; t < texts.size(); ++t) chunk.texts[t].add(texts[t]);
   }
   chunk.reached = scanner.offset();
@@ -151,12 +169,13 @@ void parse_chunk(Body& body, const Dialect& dialect, Chunk& chunk, std::size_t f
                             : "fill in the missing cells or delete the line"));
 }
 
-/// Returns false, with the dialect corrected, if a column turned out not to be numeric.
+/// Returns false, with the dialect corrected, if later rows belied the first ones.
 bool parse_body(Body& body, Dialect& dialect, const Executor& executor) {
   auto& chunks = body.chunks;
   const std::size_t most_rows = chunks.empty() ? 0 : chunks.back().first_row + chunks.back().most_rows;
   const auto numeric = static_cast<std::size_t>(std::ranges::count(dialect.numeric, true));
-  body.numbers = Matrix<double>(most_rows, numeric);
+  body.numbers = Matrix<double>(most_rows, dialect.only_counts ? 0 : numeric);
+  body.counts = Matrix<float>(most_rows, dialect.only_counts ? numeric : 0);
 
   executor.parallel_for(chunks.size(), 1, [&](std::size_t i, std::size_t) {
     parse_chunk(body, dialect, chunks[i], chunks[i].begin);
@@ -173,13 +192,18 @@ bool parse_body(Body& body, Dialect& dialect, const Executor& executor) {
     if (chunk.fault) report(*chunk.fault, body.text, dialect);
     for (std::size_t c = 0; c < confirmed.size(); ++c) confirmed[c] = confirmed[c] && !chunk.not_numeric[c];
     if (chunk.first_row != body.rows) {
-      std::copy(body.numbers[chunk.first_row], body.numbers[chunk.first_row + chunk.rows],
-                body.numbers[body.rows]);
+      const auto close_gap = [&](auto& matrix) {
+        std::copy(matrix[chunk.first_row], matrix[chunk.first_row + chunk.rows], matrix[body.rows]);
+      };
+      close_gap(body.numbers);
+      close_gap(body.counts);
     }
     body.rows += chunk.rows;
   }
   dialect.numeric = confirmed;
-  return confirmed == guessed;
+  const bool counts_held = std::ranges::all_of(chunks, &Chunk::only_counts);
+  dialect.only_counts &= counts_held;
+  return confirmed == guessed && counts_held;
 }
 
 void fill_text_columns(std::vector<Column>& columns, Body& body, char decimal, Executor& executor) {
@@ -235,7 +259,7 @@ Table read_delimited(const Source& text, const ReadOptions& options, Executor& e
   table.rows = body->rows;
   table.storage = body;
   table.first_line = line_at(text.bytes, text.bytes.find_first_not_of("\r\n", dialect.body));
-  MatrixView numbers = body->numbers.view();
+  MatrixView numbers = dialect.only_counts ? body->counts.view() : body->numbers.view();
   numbers.rows = table.rows;
   for (std::size_t c = 0, n = 0; c < dialect.names.size(); ++c) {
     Column& column = table.columns.emplace_back();

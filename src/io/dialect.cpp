@@ -262,8 +262,9 @@ Dialect find_dialect(const Source& text, const ReadOptions& options, Executor& e
   dialect.numeric.assign(dialect.names.size(), true);
   for (const Record& record : body) {
     for (std::size_t c = 0; c < std::min(record.cells.size(), dialect.names.size()); ++c) {
-      if (!parse_number(record.cells[c], dialect.decimal) && !is_missing(record.cells[c]))
-        dialect.numeric[c] = false;
+      const std::optional<double> value = parse_number(record.cells[c], dialect.decimal);
+      if (!value && !is_missing(record.cells[c])) dialect.numeric[c] = false;
+      if (value && !is_count(*value)) dialect.only_counts = false;
     }
   }
   return dialect;

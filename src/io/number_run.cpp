@@ -32,7 +32,7 @@ HWY_INLINE double scaled_down(std::int64_t digits, int decimals) {
 }
 
 /// Returns the cell's length, or 0 if it is not a plain decimal number.
-HWY_NOINLINE int take_long(const char* at, char delimiter, char decimal, double& value) {
+HWY_INLINE int take_long(const char* at, char delimiter, char decimal, double& value) {
   const std::uint32_t ends = bits_equal(at, delimiter) | bits_equal(at, '\n') | bits_equal(at, '\r');
   if (ends == 0) return 0;
   const int length = std::countr_zero(ends);
@@ -40,7 +40,7 @@ HWY_NOINLINE int take_long(const char* at, char delimiter, char decimal, double&
   const std::uint32_t digits = bits_of_digits(at) & cell, point = bits_equal(at, decimal) & cell;
   if ((digits | (point & -point) | negative) != cell || digits == 0) return 0;
   const int count = std::popcount(digits), decimals = std::popcount(digits & -point);
-  if (point == 0 && negative == 0 && (*at == '0' || length > 15)) return 0;
+  if (point == 0 && negative == 0 && ((*at == '0' && length > 1) || length > 15)) return 0;
   const auto groups = digit_groups(at + length, count, point == 0 ? count : decimals);
   const std::int64_t low = groups[2] * std::int64_t{100'000'000} + groups[3];
   if (count <= 15) {
@@ -99,21 +99,30 @@ HWY_INLINE int take_short(const char* at, char delimiter, char decimal, double& 
   return length;
 }
 
+/// Goes on from `at` while `Take` succeeds. Returns false if it failed, with `at` on that cell.
+template <auto Take>
+HWY_INLINE bool take_cells(const char*& at, const char* last_start, char delimiter, char decimal,
+                           std::size_t wanted, double* out, NumberRun& run) {
+  for (; at <= last_start; at = run.stop + 1) {
+    double value = 0;
+    const int length = Take(at, delimiter, decimal, value);
+    if (length == 0) return false;
+    out[run.count++] = value;
+    run.stop = at + length;
+    if (run.count == wanted || *run.stop != delimiter) break;
+  }
+  return true;
+}
+
 NumberRun parse_number_run(std::string_view text, const char* at, char delimiter, char decimal,
                            std::size_t wanted, double* out) {
   // Vectors reach 33 bytes back and 32 ahead.
   NumberRun run;
   if (at - text.data() < 33) return run;
-  int length = 0;
-  for (const char* const last_start = text.data() + text.size() - 32; at <= last_start; at = run.stop + 1) {
-    double value = 0;
-    // Long numbers come in company, so after one the short way is not tried.
-    length = length > 17 ? 0 : take_short(at, delimiter, decimal, value);
-    if (length == 0) length = take_long(at, delimiter, decimal, value);
-    if (length == 0) break;
-    out[run.count++] = value;
-    run.stop = at + length;
-    if (run.count == wanted || *run.stop != delimiter) break;
+  const char* const last_start = text.data() + text.size() - 32;
+  // Long numbers come in company, so after one the short way is not tried again.
+  if (!take_cells<take_short>(at, last_start, delimiter, decimal, wanted, out, run)) {
+    take_cells<take_long>(at, last_start, delimiter, decimal, wanted, out, run);
   }
   return run;
 }

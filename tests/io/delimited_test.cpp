@@ -90,6 +90,13 @@ TEST(Delimited, FindsADecimalCommaThatComesLate) {
   EXPECT_THAT(parse_table(text + "1,500;2\n").report.notes, Contains(HasSubstr("read as 1.5;")));
 }
 
+TEST(Delimited, ALateNumberThatFloat32CannotHoldIsKept) {
+  std::string text = "a\n";
+  for (int row = 0; row < 250; ++row) text += "1\nNA\n";
+  for (const std::string late : {"16777217", "0.1", "-1e+300"})
+    EXPECT_EQ(cell_text(parse_table(text + late).columns[0], 500), late);
+}
+
 TEST(Delimited, CodesStayAsWritten) {
   EXPECT_EQ(shown("zip,card\n01234,12345678901234567\n99999,5\n"),
             "zip|card|/01234|12345678901234567|/99999|5|");
