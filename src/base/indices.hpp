@@ -1,6 +1,7 @@
 // Lists of row numbers.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -36,6 +37,26 @@ class Groups {
   const std::vector<std::uint32_t>& members() const { return members_; }
   std::span<const std::uint32_t> operator[](std::size_t group) const {
     return std::span(members_).subspan(starts_[group], starts_[group + 1] - starts_[group]);
+  }
+
+  /// Every group, in order, cut into runs of at most `length` members.
+  std::vector<std::span<const std::uint32_t>> runs(std::size_t length) const {
+    std::vector<std::span<const std::uint32_t>> pieces;
+    for (std::size_t g = 0; g < size(); ++g) {
+      for (auto rest = (*this)[g]; !rest.empty(); rest = rest.subspan(pieces.back().size())) {
+        pieces.push_back(rest.first(std::min(length, rest.size())));
+      }
+    }
+    return pieces;
+  }
+
+  /// The keys that it was made from.
+  std::vector<std::uint32_t> keys() const {
+    std::vector<std::uint32_t> group_of(members_.size());
+    for (std::uint32_t g = 0; g < size(); ++g) {
+      for (const std::uint32_t member : (*this)[g]) group_of[member] = g;
+    }
+    return group_of;
   }
 
  private:

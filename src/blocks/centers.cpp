@@ -39,12 +39,7 @@ HWY_EXPORT(sum_rows);
 void move_to_means(const Matrix<float>& points, const Groups& groups, Matrix<float>& centers,
                    const Executor& executor) {
   constexpr std::size_t run_length = 2048;
-  std::vector<std::span<const std::uint32_t>> runs;
-  for (std::size_t g = 0; g < groups.size(); ++g) {
-    for (std::size_t first = 0; first < groups[g].size(); first += run_length) {
-      runs.push_back(groups[g].subspan(first, std::min(run_length, groups[g].size() - first)));
-    }
-  }
+  const auto runs = groups.runs(run_length);
   const std::size_t columns = points.columns();
   Matrix<double> sums(runs.size(), columns);
   executor.parallel_for(runs.size(), 1, [&](std::size_t run, std::size_t) {

@@ -21,7 +21,6 @@ class Panels {
   explicit Panels(const Matrix<float>& points);
   Panels(const Matrix<float>& points, std::span<const std::uint32_t> rows);
 
-  std::size_t columns() const { return columns_; }
   /// A multiple of `width`.
   std::size_t places() const { return ids_.size(); }
   /// The panel that starts at this place.

@@ -54,10 +54,7 @@ Neighbors search_all(const Matrix<float>& points, const Panels& targets,
 std::size_t probes_needed(const Matrix<float>& points, const Cells& cells, std::size_t k,
                           const Random& random, const Executor& executor) {
   const std::size_t count = cells.groups.size();
-  std::vector<std::uint32_t> cell_of(points.rows());
-  for (std::uint32_t cell = 0; cell < count; ++cell) {
-    for (const std::uint32_t row : cells.groups[cell]) cell_of[row] = cell;
-  }
+  const std::vector<std::uint32_t> cell_of = cells.groups.keys();
   const auto queries = random.sample(points.rows(), trial_queries);
   const Neighbors truth = search_all(points, cells.members, queries, k, executor);
   const Matrix<float> to_centers =
@@ -140,13 +137,7 @@ Neighbors approximate_neighbors(const Matrix<float>& points, std::size_t k, cons
   const std::size_t probes = probes_needed(points, cells, k, random.stream(1), executor);
 
   // A task's queries come from one cell, so they share most of the cells that they visit.
-  std::vector<std::span<const std::uint32_t>> tasks;
-  for (std::size_t cell = 0; cell < cell_count; ++cell) {
-    const auto rows = cells.groups[cell];
-    for (std::size_t first = 0; first < rows.size(); first += queries_per_task) {
-      tasks.push_back(rows.subspan(first, std::min(queries_per_task, rows.size() - first)));
-    }
-  }
+  const auto tasks = cells.groups.runs(queries_per_task);
   Neighbors found{{n, k}, {n, k}};
   const std::size_t wave = 64 * static_cast<std::size_t>(executor.threads());
   for (std::size_t done = 0; done < tasks.size(); done += wave) {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cmath>
 
+#include "io/cells.hpp"
 #include "lanewise/context.hpp"
 
 namespace lanewise::cli {
@@ -13,13 +13,6 @@ namespace {
 
 [[noreturn]] void refuse(const std::string& names, const std::string& value, const std::string& wanted) {
   throw InputError(fmt::format("{} takes {}, not '{}'", names, wanted, value));
-}
-
-template <class T>
-std::optional<T> parse(const std::string& text) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
 void add_command(CLI::App& app, const Command& command) {
@@ -56,7 +49,7 @@ void Command::list(std::string names, std::vector<std::string>& target, std::str
 
 void Command::number(const std::string& names, double least, double& target, std::string help) {
   options.push_back({names, "NUMBER", std::move(help), [=, &target](const std::string& value) {
-                       target = parse<double>(value).value_or(NAN);
+                       target = parse_whole<double>(value).value_or(NAN);
                        if (!std::isfinite(target) || target < least)
                          refuse(names, value, fmt::format("a number from {}", least));
                      }});
@@ -65,7 +58,7 @@ void Command::number(const std::string& names, double least, double& target, std
 void Command::count(const std::string& names, std::size_t least, std::size_t most,
                     std::function<void(std::size_t)> take, std::string help) {
   options.push_back({names, "N", std::move(help), [=, take = std::move(take)](const std::string& value) {
-                       const auto parsed = parse<std::size_t>(value);
+                       const auto parsed = parse_whole<std::size_t>(value);
                        if (!parsed || *parsed < least || *parsed > most) {
                          refuse(names, value,
                                 fmt::format("a whole number from {}{}", least,
@@ -77,7 +70,7 @@ void Command::count(const std::string& names, std::size_t least, std::size_t mos
 
 void Command::count_or_auto(const std::string& names, std::optional<std::size_t>& target, std::string help) {
   options.push_back({names, "auto|N", std::move(help), [=, &target](const std::string& value) {
-                       target = parse<std::size_t>(value);
+                       target = parse_whole<std::size_t>(value);
                        if (value != "auto" && target.value_or(0) == 0)
                          refuse(names, value, "'auto' or a whole number from 1");
                      }});

@@ -3,15 +3,16 @@
 #include <fmt/core.h>
 
 #include "cli/table_input.hpp"
+#include "io/parse.hpp"
 #include "io/write.hpp"
 #include "map/labels.hpp"
-#include "map/prepare.hpp"
 
 namespace lanewise::cli {
 namespace {
 
 Table read_centers(const std::string& path, const Features& features, Run& run) {
-  Table centers = read_table(path, {}, run.context());
+  const Source source = open_source(path, run.executor());
+  Table centers = parse_source(source, {}, run.context());
   // Names that are numbers, such as years, look like one more centre.
   const auto has_names = [&](const Table& table) {
     return std::ranges::equal(table.columns, features.names, {}, &Column::name);
@@ -23,7 +24,7 @@ Table read_centers(const std::string& path, const Features& features, Run& run) 
   if (!has_names(centers) && first_row_is_names()) {
     ReadOptions named;
     named.header = true;
-    centers = read_table(path, named, run.context());
+    centers = parse_source(source, named, run.context());
   }
   if (!centers.matrix) throw InputError(fmt::format("{}: --init needs only numbers, one centre a row", path));
   return centers;
@@ -45,9 +46,7 @@ struct KMeans {
         centers_path.empty() ? nullptr : &run.output(centers_path, endings, input.paths());
     const Table table = input.read(run);
     Executor& executor = run.executor();
-    const Features features =
-        executor.timed("prepare", [&] { return prepare(table, input.options, executor); });
-    run.print_notes(executor.report());
+    const Features features = input.features(table, run);
     const Table init = init_path.empty() ? Table() : read_centers(init_path, features, run);
     options.init = init.matrix;
     options.seed = common.seed;
@@ -68,7 +67,7 @@ struct KMeans {
                                    result.k, result.iterations, result.inertia);
     if (!input.options.label.empty()) {
       const Column& label = table.columns[find_column(table, input.options.label, "--label")];
-      const double agreement = adjusted_rand_index(group_labels(label, table.rows).codes, result.labels);
+      const double agreement = agreement_with(label, result.labels);
       keys["adjusted_rand"] = agreement;
       text += fmt::format("; adjusted Rand index {:.2f} against {}", agreement, label.name);
     }

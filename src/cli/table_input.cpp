@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "io/parse.hpp"
+
 namespace lanewise::cli {
 namespace {
 
@@ -29,7 +31,8 @@ std::vector<std::string> split_names(const Table& table, const std::vector<std::
 void attach_labels(Table& table, TableInput& input, Run& run) {
   // One label a line: the count, not a guess, tells whether the first line is a header.
   ReadOptions reading{'\t', input.reading.decimal, false, input.reading.encoding};
-  Table labels = read_table(input.labels_path, reading, run.context());
+  const Source source = open_source(input.labels_path, run.executor());
+  Table labels = parse_source(source, reading, run.context());
   const bool has_header = labels.rows == table.rows + 1 && labels.first_line > 0;
   if (labels.columns.size() != 1 || (labels.rows != table.rows && !has_header)) {
     throw InputError(
@@ -39,15 +42,13 @@ void attach_labels(Table& table, TableInput& input, Run& run) {
   }
   if (has_header) {
     reading.header = true;
-    labels = read_table(input.labels_path, reading, run.context());
+    labels = parse_source(source, reading, run.context());
   }
   Column& column = labels.columns[0];
   input.options.label = column.name = unused_name(table, has_header ? column.name : "label");
   table.columns.push_back(std::move(column));
   table.storage = std::make_shared<std::pair<std::shared_ptr<const void>, std::shared_ptr<const void>>>(
       table.storage, labels.storage);
-  labels.report.notes.clear();
-  run.absorb(labels.report);
 }
 
 }  // namespace
@@ -82,8 +83,15 @@ Table TableInput::read(Run& run) {
   run.absorb(table.report);
   options.ignore = split_names(table, options.ignore);
   options.keep = split_names(table, options.keep);
-  if (!labels_path.empty()) attach_labels(table, *this, run);
+  if (!labels_path.empty()) run.executor().timed("read", [&] { attach_labels(table, *this, run); });
   return table;
+}
+
+Features TableInput::features(const Table& table, Run& run) const {
+  Executor& executor = run.executor();
+  Features prepared = executor.timed("prepare", [&] { return prepare(table, options, executor); });
+  run.print_notes(executor.report());
+  return prepared;
 }
 
 void declare_tsne_options(Command& command, TsneOptions& options) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/run.hpp"
-#include "lanewise/map.hpp"
+#include "map/prepare.hpp"
 
 namespace lanewise::cli {
 
@@ -21,6 +21,7 @@ struct TableInput {
 
   /// Labels from a file of their own become the last column, which `options.label` then names.
   Table read(Run& run);
+  Features features(const Table& table, Run& run) const;
 };
 
 /// The options of t-SNE itself, which `map` has too.

@@ -2,7 +2,6 @@
 
 #include "cli/table_input.hpp"
 #include "io/write.hpp"
-#include "map/prepare.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -17,9 +16,7 @@ struct Tsne {
     OutputFile& file = run.output(output, {".csv", ".tsv", ".npy"}, input.paths());
     const Table table = input.read(run);
     Executor& executor = run.executor();
-    const Features features =
-        executor.timed("prepare", [&] { return prepare(table, input.options, executor); });
-    run.print_notes(executor.report());
+    const Features features = input.features(table, run);
     input.options.tsne.seed = common.seed;
     const TsneResult result = tsne(features.matrix, input.options.tsne, run.context());
     run.absorb(result.report);

@@ -1,2 +1,3 @@
-target_sources(lanewise PRIVATE arrays.cpp cells.cpp classify.cpp delimited.cpp dialect.cpp encoding.cpp idx.cpp
-                                npy.cpp number_run.cpp output.cpp records.cpp source.cpp summary.cpp table.cpp write.cpp)
+target_sources(lanewise PRIVATE arrays.cpp cells.cpp chunk.cpp classify.cpp decimals.cpp delimited.cpp dialect.cpp 
+                                encoding.cpp header.cpp idx.cpp npy.cpp output.cpp plain_rows.cpp records.cpp
+                                source.cpp summary.cpp table.cpp write.cpp)

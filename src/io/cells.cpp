@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 namespace lanewise {
 namespace {
 
 using namespace std::string_view_literals;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 char lower(char c) { return is_letter(c) ? static_cast<char>(c | 0x20) : c; }
 
@@ -34,13 +32,6 @@ std::string_view without_units(std::string_view cell) {
   return cell;
 }
 
-std::optional<double> parse_plain(std::string_view text) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
-}
-
 }  // namespace
 
 bool spells_missing(std::string_view cell) {
@@ -59,7 +50,7 @@ bool is_code(std::string_view cell) {
 
 std::optional<double> parse_number(std::string_view cell, char decimal) {
   if (is_code(cell)) return std::nullopt;
-  if (const auto value = parse_plain(cell); value && decimal == '.') return value;
+  if (const auto value = decimal == '.' ? parse_whole<double>(cell) : std::nullopt) return value;
   const auto take_sign = [&] {
     return !take_prefix(cell, "+") && (take_prefix(cell, "-") || take_prefix(cell, "−"));
   };
@@ -81,14 +72,13 @@ std::optional<double> parse_number(std::string_view cell, char decimal) {
   }
   if (take_prefix(cell, {&decimal, 1})) plain += '.';
   if (cell.find('.') != std::string_view::npos) return std::nullopt;
-  const std::optional<double> value = parse_plain(plain.append(cell));
+  const std::optional<double> value = parse_whole<double>(plain.append(cell));
   return value && negative ? std::optional(-*value) : value;
 }
 
 bool is_date(std::string_view cell) {
-  if (cell.size() == 10 && cell[4] == '-' && cell[7] == '-' && is_digit(cell[0]) && is_digit(cell[5]) &&
-      is_digit(cell[9]))
-    return true;
+  const auto digits_at = [&](auto... place) { return (is_digit(cell[place]) && ...); };
+  if (cell.size() == 10 && cell[4] == '-' && cell[7] == '-' && digits_at(0, 1, 2, 3, 5, 6, 8, 9)) return true;
   // The first three fields' shape: Y for four digits, n for one or two, M for a month's name.
   constexpr std::string_view months = "jan feb mar apr may jun jul aug sep oct nov dec";
   std::string shape;

@@ -1,11 +1,22 @@
 // What the text of one cell means.
 #pragma once
 
+#include <charconv>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace lanewise {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// The whole text as one number in C's notation.
+template <class T>
+std::optional<T> parse_whole(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
 
 /// NA, N/A, NaN, null, ? and their like in any case.
 bool spells_missing(std::string_view cell);

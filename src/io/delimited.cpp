@@ -9,42 +9,15 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "base/buffer.hpp"
 #include "base/view.hpp"
 #include "io/cells.hpp"
+#include "io/chunk.hpp"
 #include "io/classify.hpp"
-#include "io/dialect.hpp"
-#include "io/number_run.hpp"
+#include "io/plain_rows.hpp"
 #include "io/records.hpp"
 
 namespace lanewise {
 namespace {
-
-struct Chunk {
-  /// It owns the records that start in [begin, end); the last of them ends at `reached`.
-  std::size_t begin = 0, end = 0, reached = 0;
-  std::size_t first_row = 0, most_rows = 0, rows = 0, empty_rows = 0;
-  std::vector<bool> not_numeric;
-  bool only_counts = true;
-  /// For each column that is not numeric.
-  std::vector<TextRun> texts;
-  std::deque<std::string> spill;
-  struct Fault {
-    std::size_t offset, cells;
-    bool unclosed;
-  };
-  std::optional<Fault> fault;
-};
-
-/// What a table's views point into.
-struct Body {
-  Source text;
-  std::vector<Chunk> chunks;
-  /// The numeric columns are in one of these; the other has no columns.
-  Matrix<double> numbers;
-  Matrix<float> counts;
-  std::size_t rows = 0;
-};
 
 std::vector<Chunk> cut_chunks(std::string_view text, const Dialect& dialect, std::size_t chunk_bytes,
                               const Executor& executor) {
@@ -56,101 +29,13 @@ std::vector<Chunk> cut_chunks(std::string_view text, const Dialect& dialect, std
   }
   executor.parallel_for(chunks.size(), 1, [&](std::size_t i, std::size_t) {
     Chunk& chunk = chunks[i];
-    std::uint32_t starts = is_line_end(text[chunk.begin]) ? 0 : 1;
-    for (std::size_t block = chunk.begin + 1; block < chunk.end; block += 256) {
-      // A count that fits a byte lets the compiler use every lane.
-      std::uint8_t count = 0;
-      const char* const stop = text.data() + std::min(block + 256, chunk.end);
-      for (const char* at = text.data() + block; at < stop; ++at) {
-        count += ((at[-1] == '\n') | (at[-1] == '\r')) & (*at != '\n') & (*at != '\r');
-      }
-      starts += count;
-    }
     // A whole row has a byte for each column, so short lines cannot claim more memory than they are worth.
-    chunk.most_rows = std::min<std::size_t>(starts, (chunk.end - chunk.begin) / dialect.names.size() + 2);
+    chunk.most_rows = std::min(count_lines(text, chunk.begin, chunk.end),
+                               (chunk.end - chunk.begin) / dialect.names.size() + 2);
   });
   for (std::size_t i = 1; i < chunks.size(); ++i)
     chunks[i].first_row = chunks[i - 1].first_row + chunks[i - 1].most_rows;
   return chunks;
-}
-
-/// For each column, how many numeric ones start there.
-std::vector<std::size_t> numeric_runs(const std::vector<bool>& numeric) {
-  std::vector<std::size_t> runs(numeric.size() + 1);
-  for (std::size_t c = numeric.size(); c-- > 0;) runs[c] = numeric[c] ? runs[c + 1] + 1 : 0;
-  return runs;
-}
-
-bool narrow_counts(const std::vector<double>& numbers, float* counts) {
-  double misfit = 0;
-  for (std::size_t c = 0; c < numbers.size(); ++c) {
-    counts[c] = static_cast<float>(numbers[c]);
-    misfit = is_count(numbers[c]) ? misfit : 1;
-  }
-  return misfit == 0;
-}
-
-void parse_chunk(Body& body, const Dialect& dialect, Chunk& chunk, std::size_t from) {
-  const std::size_t width = dialect.names.size();
-  const std::vector<std::size_t> numeric = numeric_runs(dialect.numeric);
-  const NumberRunParser parse_run = number_run_parser();
-  const std::size_t numeric_columns = body.numbers.columns() + body.counts.columns();
-  chunk.rows = chunk.empty_rows = 0;
-  chunk.only_counts = true;
-  chunk.not_numeric.assign(width, false);
-  chunk.texts.assign(width - numeric_columns, TextRun(chunk.most_rows));
-  chunk.fault.reset();
-  CellScanner scanner(body.text.bytes, from, dialect.delimiter, chunk.spill);
-  std::vector<std::string_view> texts(chunk.texts.size());
-  std::vector<double> numbers(numeric_columns);
-  while (scanner.start_record(chunk.end)) {
-    const std::size_t record = scanner.offset();
-    double* number = numbers.data();
-    // A lone "" is how a one-column table spells a missing value.
-    bool filled = width == 1 && *scanner.position() == '"';
-    std::size_t cells = 0;
-    for (std::string_view* text = texts.data(); cells < width && scanner.has_cell(); ++cells) {
-      const NumberRun run = numeric[cells] == 0
-                                ? NumberRun()
-                                : parse_run(body.text.bytes, scanner.position(), dialect.delimiter,
-                                            dialect.decimal, numeric[cells], number);
-      if (run.count > 0) {
-        scanner.end_cell_at(run.stop);
-        number += run.count;
-        cells += run.count - 1;
-        filled = true;
-        continue;
-      }
-      const std::string_view cell = scanner.cell();
-      filled = filled || !cell.empty();
-      if (numeric[cells] == 0) {
-        *text++ = cell;
-        continue;
-      }
-      const std::optional<double> value = is_missing(cell) ? NAN : parse_number(cell, dialect.decimal);
-      if (!value) chunk.not_numeric[cells] = true;
-      *number++ = value.value_or(NAN);
-    }
-    for (std::size_t extra = cells + 1; scanner.has_cell(); ++extra) {
-      if (!scanner.cell().empty()) cells = extra;
-    }
-    if (scanner.unclosed() || cells > width || (filled && cells < width)) {
-      chunk.fault = {record, cells, scanner.unclosed()};
-      return;
-    }
-    if (!filled) {
-      chunk.empty_rows += cells > 1 ? 1 : 0;
-      continue;
-    }
-    const std::size_t row = chunk.first_row + chunk.rows++;
-    if (dialect.only_counts) {
-      chunk.only_counts &= narrow_counts(numbers, body.counts[row]);
-    } else {
-      std::ranges::copy(numbers, body.numbers[row]);
-    }
-    for (std::size_t t = 0; t < texts.size(); ++t) chunk.texts[t].add(texts[t]);
-  }
-  chunk.reached = scanner.offset();
 }
 
 [[noreturn]] void report(const Chunk::Fault& fault, const Source& text, const Dialect& dialect) {

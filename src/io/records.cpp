@@ -1,5 +1,7 @@
 #include "io/records.hpp"
 
+#include <cstring>
+
 namespace lanewise {
 
 std::size_t line_at(std::string_view text, std::size_t offset) {

@@ -1,10 +1,7 @@
 // Cutting delimited text into cells, with RFC 4180 quoting and any line end.
 #pragma once
 
-#include <bit>
 #include <cstddef>
-#include <cstdint>
-#include <cstring>
 #include <deque>
 #include <string>
 #include <string_view>
@@ -27,7 +24,6 @@ class CellScanner {
         spill_(spill) {}
 
   std::size_t offset() const { return at_ - begin_; }
-  const char* position() const { return at_; }
   /// Whether some quote has run to the end of the text.
   bool unclosed() const { return unclosed_; }
 
@@ -48,11 +44,7 @@ class CellScanner {
     return text;
   }
 
-  /// Moves past cells that were parsed straight from `position()`.
-  void end_cell_at(const char* stop) {
-    at_ = stop;
-    leave_cell();
-  }
+  void move_to(std::size_t offset) { at_ = begin_ + offset; }
 
  private:
   bool is_padding(char c) const { return c == ' ' || (c == '\t' && delimiter_ != '\t'); }
@@ -64,23 +56,9 @@ class CellScanner {
     in_record_ = at_ != end_ && !is_line_end(*at_);
     if (in_record_ && delimiter_ != ' ') ++at_;
   }
-  /// Passes eight bytes at a time while none is the delimiter or a control character.
-  void skip_plain_words() {
-    constexpr std::uint64_t ones = 0x0101010101010101;
-    const std::uint64_t delimiters = ones * static_cast<unsigned char>(delimiter_);
-    for (std::uint64_t word = 0; std::endian::native == std::endian::little && end_ - at_ >= 8; at_ += 8) {
-      std::memcpy(&word, at_, 8);
-      const std::uint64_t others = word ^ delimiters;
-      const std::uint64_t stops = (((others - ones) & ~others) | ((word - ones * ' ') & ~word)) & ones * 0x80;
-      if (stops == 0) continue;
-      at_ += std::countr_zero(stops) / 8;
-      return;
-    }
-  }
   std::string_view bare_text() {
     const char* first = at_;
     const char other_delimiter = delimiter_ == ' ' ? '\t' : delimiter_;
-    skip_plain_words();
     while (at_ != end_ && *at_ != delimiter_ && *at_ != other_delimiter && !is_line_end(*at_)) ++at_;
     const char* last = at_;
     while (last != first && is_padding(last[-1])) --last;

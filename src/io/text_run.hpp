@@ -17,7 +17,7 @@ class TextRun {
  public:
   explicit TextRun(std::size_t most_rows) : most_rows_(most_rows) {}
 
-  void add(std::string_view cell) {
+  [[gnu::always_inline]] void add(std::string_view cell) {
     if (!is_coded()) {
       values_.push_back(cell);
       return;
@@ -48,7 +48,7 @@ class TextRun {
   static constexpr std::size_t coded_values = max_levels + 24;
   static constexpr std::uint16_t vacant = UINT16_MAX;
 
-  // std::unordered_map took a third of the time to read a table of categories.
+  // Open addressing with a short hash: this lookup runs once for every cell of a category.
   std::size_t locate(std::string_view cell) const {
     constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
     std::uint64_t hash = cell.size(), word = 0;
@@ -76,7 +76,7 @@ class TextRun {
     return at;
   }
 
-  void grow() {
+  [[gnu::noinline]] void grow() {
     slots_.assign(slots_.empty() ? 16 : 4 * slots_.size(), vacant);
     for (std::size_t i = 0; i < values_.size(); ++i)
       slots_[locate(values_[i])] = static_cast<std::uint16_t>(i);

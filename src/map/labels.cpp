@@ -12,8 +12,8 @@
 namespace lanewise {
 namespace {
 
-LabelGroups group_numbers(const Column& column, std::size_t rows) {
-  constexpr std::size_t most_listed = 100, ranges = 8;
+LabelGroups group_numbers(const Column& column, std::size_t rows, std::size_t most_listed) {
+  constexpr std::size_t ranges = 8;
   const RankedColumn ranked = rank_column(column, all_indices(rows));
   const std::size_t distinct = ranked.values.size();
   const Groups by_rank(ranked.ranks, distinct + 1);
@@ -39,8 +39,8 @@ double pairs_within(const auto& sizes) {
 
 }  // namespace
 
-LabelGroups group_labels(const Column& column, std::size_t rows) {
-  if (column.type == ColumnType::number) return group_numbers(column, rows);
+LabelGroups group_labels(const Column& column, std::size_t rows, std::size_t most_listed) {
+  if (column.type == ColumnType::number) return group_numbers(column, rows, most_listed);
   std::map<std::string, std::vector<std::size_t>> members;
   for (std::size_t row = 0; row < rows; ++row) members[cell_text(column, row)].push_back(row);
   members.erase("");
@@ -67,6 +67,10 @@ double adjusted_rand_index(std::span<const std::int32_t> labels, std::span<const
   const double by_label = pairs_within(label_sizes), by_cluster = pairs_within(cluster_sizes);
   const double expected = by_label * by_cluster / (rows * (rows - 1) / 2), most = (by_label + by_cluster) / 2;
   return most == expected ? 1 : (pairs_within(overlaps) - expected) / (most - expected);
+}
+
+double agreement_with(const Column& label, std::span<const std::int32_t> clusters) {
+  return adjusted_rand_index(group_labels(label, clusters.size(), SIZE_MAX).codes, clusters);
 }
 
 }  // namespace lanewise

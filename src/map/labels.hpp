@@ -18,10 +18,13 @@ struct LabelGroups {
   bool are_ranges = false;
 };
 
-/// In the order of their values.
-LabelGroups group_labels(const Column& column, std::size_t rows);
+/// In the order of their values. A number with more than `most_listed` values is cut into ranges.
+LabelGroups group_labels(const Column& column, std::size_t rows, std::size_t most_listed);
 
 /// Hubert and Arabie (1985): 1 for the same grouping, about 0 for unrelated ones. Skips missing labels.
 double adjusted_rand_index(std::span<const std::int32_t> labels, std::span<const std::int32_t> clusters);
+
+/// The same index, with every value of the column a group of its own.
+double agreement_with(const Column& label, std::span<const std::int32_t> clusters);
 
 }  // namespace lanewise

@@ -40,8 +40,7 @@ MapResult map(const Table& table, const MapOptions& options, const Context& cont
   });
   if (!options.label.empty()) {
     result.label = find_column(table, options.label, "--label");
-    const LabelGroups labels = group_labels(table.columns[*result.label], table.rows);
-    result.adjusted_rand = adjusted_rand_index(labels.codes, result.clusters);
+    result.adjusted_rand = agreement_with(table.columns[*result.label], result.clusters);
   }
   result.report = executor.report();
   return result;

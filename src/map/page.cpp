@@ -88,7 +88,8 @@ json page_data(const Table& table, const MapResult& result) {
     data["columns"].push_back(column_json(table.columns[c], table.rows));
   if (result.label) {
     const Column& column = table.columns[*result.label];
-    const LabelGroups labels = group_labels(column, table.rows);
+    constexpr std::size_t most_in_legend = 100;
+    const LabelGroups labels = group_labels(column, table.rows, most_in_legend);
     data["label"] = {{"name", column.name},
                      {"levels", labels.names},
                      {"cells", labels.codes},

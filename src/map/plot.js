@@ -1,5 +1,5 @@
 // The scatter plot: drawing, zooming and finding the dot under the pointer.
-// Dots go straight into a pixel buffer, which is quick for a million and needs no GPU.
+// Dots go straight into a pixel buffer, which needs no GPU.
 "use strict";
 
 /** @typedef {[number, number, number]} Colour */

@@ -10,6 +10,7 @@
 #include "base/random.hpp"
 #include "base/statistics.hpp"
 #include "base/view.hpp"
+#include "io/cells.hpp"
 #include "map/select.hpp"
 
 namespace lanewise {
@@ -73,7 +74,7 @@ Scaling measure(std::vector<double> values, bool fenced) {
 }
 
 std::string without_digits(std::string name) {
-  std::erase_if(name, [](char c) { return c >= '0' && c <= '9'; });
+  std::erase_if(name, is_digit);
   return name;
 }
 

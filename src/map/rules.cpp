@@ -64,12 +64,8 @@ class Explainer {
       : table_(table),
         features_(features),
         clusters_(clusters.size()),
-        cluster_of_(table.rows),
-        executor_(executor) {
-    for (std::size_t c = 0; c < clusters.size(); ++c) {
-      for (const std::uint32_t row : clusters[c]) cluster_of_[row] = c;
-    }
-  }
+        cluster_of_(clusters.keys()),
+        executor_(executor) {}
 
   /// A rule for each cluster.
   std::vector<Conditions> learn(const Rows& rows) const {
@@ -116,7 +112,7 @@ class Explainer {
   const Table& table_;
   const Features& features_;
   std::size_t clusters_;
-  std::vector<std::size_t> cluster_of_;
+  Rows cluster_of_;
   const Executor& executor_;
 };
 

@@ -1,5 +1,5 @@
 // An entry costs 4 bytes from memory, one load of a position from the tile's own short copy, and 10
-// operations. The load ports bind it while the matrix fits the last cache, and memory after that.
+// operations. Instruction issue binds it.
 #include "tsne/attraction.hpp"
 
 #include <algorithm>

@@ -108,3 +108,20 @@ def test_labels_from_a_file_with_or_without_a_header(lanewise):
             == lanewise.json("kmeans", GARDEN, "--label", "kind", *options)["adjusted_rand"]
             > 0.9
         )
+
+
+def test_labels_and_centres_can_come_through_a_pipe(lanewise):
+    Path("t.csv").write_text("2019,2020,2021,2022\n0,0,5,1\n0,1,5,0\n9,9,2,7\n9,8,1,7\n")
+    report = lanewise.json("kmeans", "t.csv", "-k", 2, "--labels", "-", input=b"kind\na\na\nb\nb\n")
+    assert report["adjusted_rand"] == 1
+    assert lanewise.json("kmeans", "t.csv", "--init", "-", input=b"2019,2020,2021,2022\n0,0,5,0\n")["k"] == 1
+
+
+def test_a_label_with_many_numbers_is_scored_on_its_values(lanewise):
+    rows = [f"{100 * (i // 3) + i % 3},{i // 3}" for i in range(360)]
+    Path("t.csv").write_text("x,group\n" + "\n".join(rows))
+    for command in ("kmeans", "map"):
+        assert (
+            lanewise.json(command, "t.csv", "-k", 120, "--label", "group", "--keep", "x")["adjusted_rand"]
+            == 1
+        )

@@ -6,7 +6,9 @@
 
 #include "base/view.hpp"
 #include "io/cells.hpp"
-#include "io/number_run.hpp"
+#include "io/decimals.hpp"
+#include "io/plain_rows.hpp"
+#include "io/records.hpp"
 #include "io/summary.hpp"
 #include "support/data.hpp"
 #include "support/targets.hpp"
@@ -108,6 +110,8 @@ TEST(Delimited, TellsCategoriesDatesAndText) {
   EXPECT_EQ(table.columns[0].codes, (std::vector<std::int32_t>{0, 0, -1, 1, 1}));
   EXPECT_EQ(table.columns[1].type, ColumnType::date);
   EXPECT_EQ(table.columns[2].type, ColumnType::text);
+  for (const char* part_number : {"1AB0-2C-D0", "2020-0x-31", "202O-01-31"})
+    EXPECT_FALSE(is_date(part_number));
 }
 
 TEST(Delimited, NamesEachDoubt) {
@@ -165,20 +169,70 @@ TEST_P(Numbers, RoundExactlyAsStrtodDoes) {
 }
 
 TEST_P(Numbers, TheFastPathTakesOnlyWhatTheGeneralOneReadsAlike) {
-  const std::string padding(40, '\n');
-  for (std::size_t trial = 0; trial < 50'000; ++trial) {
-    constexpr std::string_view alphabet = "00011234567899999.,-e /:";
-    const char decimal = trial % 3 == 0 ? ',' : '.';
-    std::string cell;
-    for (std::size_t i = 0; i < trial % 35; ++i)
-      cell += alphabet[Random(trial).below(trial % 2 == 0 ? 18 : alphabet.size(), i)];
-    const std::string text = fmt::format("{0}{1};{0}", padding, cell);
-    double value = 0;
-    const NumberRun run = number_run_parser()(text, &text[padding.size()], ';', decimal, 1, &value);
-    if (run.count == 0) continue;
-    ASSERT_EQ(run.stop, &text[padding.size() + cell.size()]);
-    ASSERT_EQ(parse_number(cell, decimal), value) << cell;
+  constexpr std::string_view alphabet = "00011234567899999.,-e /:";
+  std::string text(decimal_lookback, '7');
+  std::vector<std::uint32_t> begins, ends;
+  for (std::size_t trial = 0; trial < 100'000; ++trial) {
+    begins.push_back(text.size());
+    for (std::size_t i = 0; i < trial % 29; ++i)
+      text += alphabet[Random(trial).below(trial % 2 == 0 ? 18 : alphabet.size(), i)];
+    ends.push_back(text.size());
   }
+  for (const char decimal : {'.', ','}) {
+    std::vector<double> values(ends.size());
+    EXPECT_FALSE(
+        parse_decimals(text.data(), begins.data(), ends.data(), ends.size(), decimal, values.data()));
+    std::size_t taken = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (std::isnan(values[i])) continue;
+      const std::string cell = text.substr(begins[i], ends[i] - begins[i]);
+      ASSERT_EQ(parse_number(cell, decimal), values[i]) << cell;
+      ++taken;
+    }
+    EXPECT_GT(taken, 15'000);
+  }
+  // A batch of counts takes a way of its own, so each cell is also tried among them.
+  for (std::size_t i = 0; i < ends.size(); ++i) {
+    const std::uint32_t seven = decimal_lookback, from[] = {begins[i], seven - 1, seven - 8, seven - 3};
+    const std::uint32_t to[] = {ends[i], seven, seven, seven};
+    double values[decimal_batch];
+    const bool taken = parse_decimals(text.data(), from, to, decimal_batch, '.', values);
+    const std::string cell = text.substr(begins[i], ends[i] - begins[i]);
+    ASSERT_TRUE(!taken || parse_number(cell, '.') == values[0]) << cell;
+    ASSERT_EQ(values[1] + values[2] + values[3], 7 + 77'777'777 + 777);
+  }
+}
+
+LANEWISE_TARGET_SUITE(Rows);
+
+TEST_P(Rows, PlainOnesAreCutAsTheScannerCutsThem) {
+  const std::vector<std::string> cells{"1",     "",   "ab",  "-2.5",     "\"a,b; c\"", "\"\"",    "\"x\ny\"",
+                                       "words", " x", "y\t", "5\" nail", "\"a\"\"b\"", "\"a\" b", "\n"};
+  std::size_t compared = 0;
+  for (std::size_t trial = 0; trial < 6000; ++trial) {
+    const char delimiter = ",;\t "[trial % 4];
+    const std::size_t width = 1 + trial % 5, written = width + (trial % 7 == 0 ? 1 : 0);
+    std::string text(decimal_lookback, '\n');
+    for (std::size_t i = 0; i < written * (trial % 31); ++i) {
+      if (i % written < width) text += cells[Random(trial).below(i % 23 == 22 ? cells.size() : 8, i)];
+      text += (i + 1) % written != 0 ? std::string(1, delimiter) : trial % 3 == 0 ? "\r\n" : "\n";
+    }
+    const std::size_t limit = text.size();
+    text.append(64, '\n');
+    std::deque<std::string> spill;
+    CellScanner scanner(text, decimal_lookback, delimiter, spill);
+    PlainRows plain(delimiter, width, spill);
+    const std::size_t rows = plain.index(text, decimal_lookback, limit);
+    for (std::size_t row = 0; row < rows; ++row, ++compared) {
+      ASSERT_TRUE(scanner.start_record(limit));
+      for (std::size_t c = 0; c < plain.stride(); ++c) {
+        ASSERT_TRUE(scanner.has_cell()) << text;
+        ASSERT_EQ(scanner.cell(), plain.cell(plain.begins(row)[c], plain.ends(row)[c])) << text;
+      }
+      ASSERT_FALSE(scanner.has_cell()) << text;
+    }
+  }
+  EXPECT_GT(compared, 20'000);
 }
 
 TEST(Delimited, AnyCellsSurviveAnyChunking) {

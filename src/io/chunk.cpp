@@ -1,0 +1,151 @@
+#include "io/chunk.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/cells.hpp"
+#include "io/decimals.hpp"
+#include "io/plain_rows.hpp"
+#include "io/records.hpp"
+
+namespace lanewise {
+namespace {
+
+class ChunkParser {
+ public:
+  ChunkParser(Body& body, const Dialect& dialect, Chunk& chunk)
+      : body_(body), dialect_(dialect), chunk_(chunk), width_(dialect.names.size()) {
+    for (std::uint32_t c = 0; c < width_; ++c) (dialect.numeric[c] ? numeric_ : textual_).push_back(c);
+    chunk.rows = chunk.empty_rows = 0;
+    chunk.only_counts = true;
+    chunk.not_numeric.assign(width_, false);
+    chunk.texts.assign(textual_.size(), TextRun(chunk.most_rows));
+    chunk.fault.reset();
+  }
+
+  void parse(std::size_t from) {
+    // A batch and its lists stay in the nearest caches.
+    const std::size_t batch_bytes = std::max<std::size_t>(8192, 32 * width_);
+    CellScanner scanner(body_.text.bytes, from, dialect_.delimiter, chunk_.spill);
+    for (std::size_t next_try = 0; !chunk_.fault && scanner.start_record(chunk_.end);) {
+      const std::size_t offset = scanner.offset();
+      if (offset >= next_try) {
+        const std::size_t limit = std::min(offset + batch_bytes, chunk_.end);
+        if (const std::size_t rows = plain_.index(body_.text.bytes, offset, limit); rows > 0) {
+          take_plain_rows(rows);
+          scanner.move_to(offset + plain_.ends(rows)[-1]);
+          continue;
+        }
+        next_try = offset < decimal_lookback ? 0 : limit;
+      }
+      take_record(scanner);
+    }
+    chunk_.reached = scanner.offset();
+  }
+
+ private:
+  double read_number(std::string_view cell, std::size_t column) {
+    const std::optional<double> value = is_missing(cell) ? NAN : parse_number(cell, dialect_.decimal);
+    if (!value) chunk_.not_numeric[column] = true;
+    return value.value_or(NAN);
+  }
+
+  void take_plain_rows(std::size_t rows) {
+    for (std::size_t t = 0; t < textual_.size(); ++t) {
+      const std::uint32_t *begin = plain_.begins(0) + textual_[t], *end = plain_.ends(0) + textual_[t];
+      for (std::size_t i = 0; i < rows * plain_.stride(); i += plain_.stride())
+        chunk_.texts[t].add(plain_.cell(begin[i], end[i]));
+    }
+    const std::size_t count = rows * numeric_.size(), padded = round_up(count, decimal_batch);
+    const std::uint32_t *begins = plain_.begins(0), *ends = plain_.ends(0);
+    if (numeric_.size() < plain_.stride() || padded > count) {
+      list_numeric_cells(begins, rows, padded, begins_);
+      list_numeric_cells(ends, rows, padded, ends_);
+      begins = begins_.data();
+      ends = ends_.data();
+    }
+    numbers_.resize(padded);
+    if (!parse_decimals(plain_.base(), begins, ends, padded, dialect_.decimal, numbers_.data())) {
+      for (std::size_t i = 0; i < count; ++i) {
+        if (std::isnan(numbers_[i]) && begins[i] < ends[i])
+          numbers_[i] = read_number(plain_.cell(begins[i], ends[i]), numeric_[i % numeric_.size()]);
+      }
+    }
+    store_numbers(rows);
+  }
+
+  /// Pads the list with copies of its first entry.
+  void list_numeric_cells(const std::uint32_t* all, std::size_t rows, std::size_t padded,
+                          Buffer<std::uint32_t>& list) const {
+    list.resize(padded);
+    std::uint32_t* out = list.data();
+    if (numeric_.size() == plain_.stride()) {
+      out = std::copy_n(all, rows * numeric_.size(), out);
+    } else {
+      for (std::size_t row = 0; row < rows; ++row, all += plain_.stride()) {
+        for (const std::uint32_t column : numeric_) *out++ = all[column];
+      }
+    }
+    while (out < list.data() + padded) *out++ = list[0];
+  }
+
+  void take_record(CellScanner& scanner) {
+    const std::size_t record = scanner.offset();
+    // A lone "" is how a one-column table spells a missing value.
+    bool filled = width_ == 1 && body_.text.bytes[record] == '"';
+    cells_.clear();
+    while (cells_.size() < width_ && scanner.has_cell()) {
+      filled |= !cells_.emplace_back(scanner.cell()).empty();
+    }
+    std::size_t count = cells_.size();
+    for (std::size_t extra = count + 1; scanner.has_cell(); ++extra) {
+      if (!scanner.cell().empty()) count = extra;
+    }
+    if (scanner.unclosed() || count > width_ || (filled && count < width_)) {
+      chunk_.fault = {record, count, scanner.unclosed()};
+    } else if (!filled) {
+      chunk_.empty_rows += count > 1 ? 1 : 0;
+    } else {
+      for (std::size_t t = 0; t < textual_.size(); ++t) chunk_.texts[t].add(cells_[textual_[t]]);
+      numbers_.resize(numeric_.size());
+      for (std::size_t n = 0; n < numeric_.size(); ++n)
+        numbers_[n] = read_number(cells_[numeric_[n]], numeric_[n]);
+      store_numbers(1);
+    }
+  }
+
+  void store_numbers(std::size_t rows) {
+    const std::size_t row = chunk_.first_row + chunk_.rows, count = rows * numeric_.size();
+    chunk_.rows += rows;
+    const double* numbers = numbers_.data();
+    if (!dialect_.only_counts) {
+      std::copy_n(numbers, count, body_.numbers[row]);
+      return;
+    }
+    float* counts = body_.counts[row];
+    double misfit = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      counts[i] = static_cast<float>(numbers[i]);
+      misfit = is_count(numbers[i]) ? misfit : 1;
+    }
+    chunk_.only_counts &= misfit == 0;
+  }
+
+  Body& body_;
+  const Dialect& dialect_;
+  Chunk& chunk_;
+  std::size_t width_;
+  std::vector<std::uint32_t> numeric_, textual_;
+  PlainRows plain_{dialect_.delimiter, width_, chunk_.spill};
+  Buffer<std::uint32_t> begins_, ends_;
+  Buffer<double> numbers_;
+  std::vector<std::string_view> cells_;
+};
+
+}  // namespace
+
+void parse_chunk(Body& body, const Dialect& dialect, Chunk& chunk, std::size_t from) {
+  ChunkParser(body, dialect, chunk).parse(from);
+}
+
+}  // namespace lanewise
