@@ -36,9 +36,10 @@ add_library(lanewise STATIC)
 add_library(lanewise::lanewise ALIAS lanewise)
 target_include_directories(lanewise PUBLIC include)
 target_compile_features(lanewise PUBLIC cxx_std_20)
-target_link_libraries(lanewise PRIVATE lanewise_internal TBB::tbb Eigen3::Eigen ZLIB::ZLIB)
+target_link_libraries(lanewise PRIVATE lanewise_internal TBB::tbb Eigen3::Eigen ZLIB::ZLIB OpenCL::Headers
+                                       ${CMAKE_DL_LIBS})
 
-foreach(layer base io blocks tsne kmeans tree map cli)
+foreach(layer base gpu io blocks tsne kmeans tree map cli)
   add_subdirectory(src/${layer})
 endforeach()
 

@@ -2,7 +2,7 @@
 include(FetchContent)
 
 set(LANEWISE_DEBIAN_PACKAGES
-    "libhwy-dev libtbb-dev libeigen3-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev")
+    "libhwy-dev libtbb-dev libeigen3-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev opencl-c-headers")
 
 # -DFETCHCONTENT_SOURCE_DIR_<NAME>=DIR takes a folder of sources in place of the download.
 function(lanewise_download name url)
@@ -73,3 +73,13 @@ if(NOT ZLIB_FOUND)
   target_include_directories(zlibstatic INTERFACE ${zlib_SOURCE_DIR} ${FETCHCONTENT_BASE_DIR}/zlib-build)
   add_library(ZLIB::ZLIB ALIAS zlibstatic)
 endif()
+
+# Only the headers: the loader is opened at run time.
+find_path(OPENCL_HEADERS CL/cl.h)
+if(NOT OPENCL_HEADERS)
+  lanewise_download(opencl https://github.com/KhronosGroup/OpenCL-Headers/archive/refs/tags/v2023.02.06.tar.gz
+                    SOURCE_SUBDIR CL)
+  set(OPENCL_HEADERS ${opencl_SOURCE_DIR})
+endif()
+add_library(OpenCL::Headers INTERFACE IMPORTED)
+target_include_directories(OpenCL::Headers INTERFACE ${OPENCL_HEADERS})

@@ -4,8 +4,19 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-LAYERS = {"base": 0, "simd": 1, "io": 2, "blocks": 3, "tsne": 4, "kmeans": 4, "tree": 4, "map": 5, "cli": 6}
-PUBLIC_HEADERS = {"context": "base", "matrix": "base", "table": "io"}
+LAYERS = {
+    "base": 0,
+    "simd": 1,
+    "gpu": 1,
+    "io": 2,
+    "blocks": 3,
+    "tsne": 4,
+    "kmeans": 4,
+    "tree": 4,
+    "map": 5,
+    "cli": 6,
+}
+PUBLIC_HEADERS = {"context": "base", "matrix": "base", "table": "io", "devices": "gpu"}
 
 
 def test_includes_point_down():

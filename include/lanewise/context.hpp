@@ -29,7 +29,8 @@ class Cancelled : public Error {
 };
 
 struct Context {
-  /// "auto" or "cpu". A device that is not there is an error.
+  /// "cpu", "cuda[:N]", "opencl[:N]", or "auto" for a GPU when there is one and the job is large. A named
+  /// device that is missing or too small is an error. Files are always read on the CPU.
   std::string device = "auto";
   /// 0 takes the cores this process may use. Results do not depend on it.
   int threads = 0;
@@ -46,6 +47,7 @@ struct Stage {
 
 /// How a result came about.
 struct Report {
+  /// Where the heavy steps ran, such as "cpu" or "cuda:0".
   std::string device;
   std::vector<Stage> stages;
   /// What the user should know: choices made for them, and doubts.

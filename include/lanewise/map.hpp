@@ -46,6 +46,9 @@ struct MapResult {
   TsneResult layout;
   /// From 0, largest cluster first.
   std::vector<std::int32_t> clusters;
+  /// The sum of squared distances from the rows to their centres, in the prepared columns or their
+  /// components.
+  double inertia = 0;
   /// One for each cluster.
   std::vector<Rule> rules;
   /// The label's column, and the adjusted Rand index between it and the clusters.

@@ -19,10 +19,6 @@ struct Executor::Pool {
 
 Executor::Executor(Context context)
     : context_(std::move(context)), threads_(context_.threads), pool_(std::make_unique<Pool>()) {
-  if (context_.device != "auto" && context_.device != "cpu") {
-    throw InputError(
-        fmt::format("device '{}' is not available in this build; use 'cpu' or 'auto'", context_.device));
-  }
   if (threads_ < 0 || threads_ > max_threads) {
     throw InputError(fmt::format("threads must be between 1 and {}, not {}", max_threads, threads_));
   }
@@ -62,11 +58,44 @@ void Executor::progress(std::string_view task, double fraction) const {
   if (context_.progress) context_.progress(task, fraction);
 }
 
-Executor::Stopwatch::~Stopwatch() {
-  auto& stages = executor.report_.stages;
-  auto found = std::find_if(stages.begin(), stages.end(), [&](const Stage& s) { return s.name == stage; });
-  if (found == stages.end()) found = stages.insert(found, {std::string(stage), 0});
-  found->seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+void Executor::attach(gpu::Device& device, Timeline& timeline, std::string name) {
+  device_ = &device;
+  timeline_ = &timeline;
+  report_.device = std::move(name);
+}
+
+const Report& Executor::report() {
+  wait_until_queued(0);
+  return report_;
+}
+
+void Executor::add_time(std::string_view stage, double seconds) {
+  auto found = std::ranges::find(report_.stages, stage, &Stage::name);
+  if (found == report_.stages.end()) found = report_.stages.insert(found, {std::string(stage), 0});
+  found->seconds += seconds;
+}
+
+void Executor::wait_until_queued(std::size_t most) {
+  for (; queued_.size() > most; queued_.pop_front()) {
+    add_time(queued_.front().name, timeline_->seconds_between(queued_.front().start, queued_.front().end));
+  }
+}
+
+Executor::Stopwatch::Stopwatch(Executor& executor, std::string_view stage)
+    : executor_(executor), stage_(stage) {
+  if (executor.timeline_ != nullptr) first_mark_ = executor.timeline_->mark();
+}
+
+Executor::Stopwatch::~Stopwatch() noexcept(false) {
+  // Far enough ahead to keep the device busy, and near enough for progress and Ctrl-C.
+  constexpr std::size_t most_queued_stages = 6;
+  if (!first_mark_) {
+    executor_.add_time(stage_,
+                       std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count());
+  } else if (std::uncaught_exceptions() == exceptions_) {
+    executor_.queued_.push_back({std::string(stage_), first_mark_, executor_.timeline_->mark()});
+    executor_.wait_until_queued(most_queued_stages);
+  }
 }
 
 }  // namespace lanewise

@@ -1,8 +1,9 @@
-// One call's threads, clock, notes, progress and cancellation.
+// One call's threads, device, clock, notes, progress and cancellation.
 #pragma once
 
 #include <chrono>
 #include <cstddef>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
@@ -10,9 +11,14 @@
 #include <utility>
 #include <vector>
 
+#include "base/timeline.hpp"
 #include "lanewise/context.hpp"
 
 namespace lanewise {
+
+namespace gpu {
+class Device;
+}
 
 constexpr std::size_t ceil_div(std::size_t count, std::size_t step) { return (count + step - 1) / step; }
 constexpr std::size_t round_up(std::size_t count, std::size_t step) { return ceil_div(count, step) * step; }
@@ -26,6 +32,11 @@ class Executor {
   ~Executor();
 
   int threads() const { return threads_; }
+
+  /// From here on the heavy steps run on this device, and stages are timed by its clock.
+  void attach(gpu::Device& device, Timeline& timeline, std::string name);
+  /// Null on the CPU.
+  gpu::Device* device() const { return device_; }
 
   /// Calls body(begin, end) on chunks of exactly `grain` items (the last may be shorter), so the
   /// cuts never depend on the thread count. Each chunk first checks for cancellation.
@@ -51,28 +62,45 @@ class Executor {
   /// Runs `work` and adds its time to the stage's.
   template <class Work>
   auto timed(std::string_view stage, const Work& work) {
-    const Stopwatch stopwatch{*this, stage};
+    const Stopwatch stopwatch(*this, stage);
     return work();
   }
 
   void check_cancelled() const;
   void progress(std::string_view task, double fraction) const;
   void note(std::string text) { report_.notes.push_back(std::move(text)); }
-  const Report& report() const { return report_; }
+  /// Waits for the device.
+  const Report& report();
 
  private:
   struct Pool;
-  struct Stopwatch {
-    Executor& executor;
-    std::string_view stage;
-    std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
-    ~Stopwatch();
+  class Stopwatch {
+   public:
+    Stopwatch(Executor& executor, std::string_view stage);
+    ~Stopwatch() noexcept(false);
+
+   private:
+    Executor& executor_;
+    std::string_view stage_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    Timeline::Mark first_mark_;
+    int exceptions_ = std::uncaught_exceptions();
   };
+  struct QueuedStage {
+    std::string name;
+    Timeline::Mark start, end;
+  };
+
+  void add_time(std::string_view stage, double seconds);
+  void wait_until_queued(std::size_t most);
 
   Context context_;
   int threads_;
   std::unique_ptr<Pool> pool_;
   Report report_;
+  gpu::Device* device_ = nullptr;
+  Timeline* timeline_ = nullptr;
+  std::deque<QueuedStage> queued_;
 };
 
 }  // namespace lanewise

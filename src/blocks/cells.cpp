@@ -1,17 +1,16 @@
 #include "blocks/cells.hpp"
 
 #include "blocks/centers.hpp"
+#include "blocks/probing.hpp"
 
 namespace lanewise {
 
 Cells make_cells(const Matrix<float>& points, std::size_t count, const Random& random,
                  const Executor& executor) {
-  constexpr std::size_t training_rows_per_cell = 40;
-  constexpr int training_rounds = 5;
   const Matrix<float> sample =
-      take_rows(points, random.stream(0).sample(points.rows(), count * training_rows_per_cell));
+      take_rows(points, random.stream(0).sample(points.rows(), count * probing::training_rows_per_cell));
   Matrix<float> centers = take_rows(sample, random.stream(1).sample(sample.rows(), count));
-  for (int round = 0; round < training_rounds; ++round) {
+  for (int round = 0; round < probing::training_rounds; ++round) {
     move_to_means(sample, Groups(find_nearest(sample, Panels(centers), executor).place, count), centers,
                   executor);
   }

@@ -1,20 +1,14 @@
 #include "blocks/neighbors.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 #include "blocks/cells.hpp"
 #include "blocks/neighbor_scan.hpp"
+#include "blocks/probing.hpp"
 
 namespace lanewise {
 namespace {
 
-constexpr std::size_t largest_exact = 10'000;
-constexpr double target_recall = 0.99;
-constexpr std::size_t trial_queries = 256;
-// Keeps the search near-linear on data with no structure; the measured recall then shows the cost.
-constexpr std::size_t most_probes = 128;
 constexpr std::size_t queries_per_task = 256;
 
 /// Copies a finished list of k + 1 without the query itself or, if copies crowded it out, the farthest.
@@ -50,26 +44,15 @@ Neighbors search_all(const Matrix<float>& points, const Panels& targets,
   return found;
 }
 
-/// The fewest cells that, nearest first, hold the target share of some sample rows' true neighbours.
 std::size_t probes_needed(const Matrix<float>& points, const Cells& cells, std::size_t k,
                           const Random& random, const Executor& executor) {
-  const std::size_t count = cells.groups.size();
+  const auto queries = random.sample(points.rows(), probing::trial_queries);
+  Matrix<std::uint32_t> true_cells = search_all(points, cells.members, queries, k, executor).ids;
   const std::vector<std::uint32_t> cell_of = cells.groups.keys();
-  const auto queries = random.sample(points.rows(), trial_queries);
-  const Neighbors truth = search_all(points, cells.members, queries, k, executor);
-  const Matrix<float> to_centers =
-      squared_distances(take_rows(points, queries), 0, queries.size(), cells.centers);
-  std::vector<std::size_t> found_at_rank(count);
-  for (std::size_t q = 0; q < queries.size(); ++q) {
-    for (std::size_t j = 0; j < k; ++j) {
-      const float own = to_centers[q][cell_of[truth.ids[q][j]]];
-      ++found_at_rank[std::count_if(to_centers[q], to_centers[q] + count, [&](float d) { return d < own; })];
-    }
-  }
-  std::partial_sum(found_at_rank.begin(), found_at_rank.end(), found_at_rank.begin());
-  const auto wanted = static_cast<std::size_t>(target_recall * static_cast<double>(found_at_rank.back()));
-  const std::size_t probes = std::ranges::lower_bound(found_at_rank, wanted) - found_at_rank.begin() + 1;
-  return std::min({probes + 1, most_probes, count});
+  for (std::uint32_t& row : true_cells.values()) row = cell_of[row];
+  return probing::probes_needed(
+      squared_distances(take_rows(points, queries), 0, queries.size(), cells.centers), cells.groups.size(),
+      true_cells.values());
 }
 
 struct Visit {
@@ -107,21 +90,6 @@ std::vector<Visit> plan_visits(const Matrix<float>& points, const Cells& cells,
   return visits;
 }
 
-double measure_recall(const Matrix<float>& points, const Cells& cells, const Neighbors& found,
-                      const Random& random, const Executor& executor) {
-  const std::size_t k = found.ids.columns();
-  const auto queries = random.sample(points.rows(), trial_queries);
-  const Neighbors truth = search_all(points, cells.members, queries, k, executor);
-  std::size_t hits = 0;
-  for (std::size_t q = 0; q < queries.size(); ++q) {
-    // Judged by distance, so that any of several equally near rows counts.
-    const float radius = *std::max_element(truth.squared_distances[q], truth.squared_distances[q] + k);
-    const float* distances = found.squared_distances[queries[q]];
-    hits += std::count_if(distances, distances + k, [&](float d) { return d <= radius; });
-  }
-  return static_cast<double>(hits) / static_cast<double>(queries.size() * k);
-}
-
 }  // namespace
 
 Neighbors exact_neighbors(const Matrix<float>& points, std::span<const std::uint32_t> queries, std::size_t k,
@@ -132,8 +100,7 @@ Neighbors exact_neighbors(const Matrix<float>& points, std::span<const std::uint
 Neighbors approximate_neighbors(const Matrix<float>& points, std::size_t k, const Random& random,
                                 const Executor& executor) {
   const std::size_t n = points.rows();
-  const auto cell_count = std::min(n, static_cast<std::size_t>(2 * std::sqrt(n)));
-  const Cells cells = make_cells(points, cell_count, random.stream(0), executor);
+  const Cells cells = make_cells(points, probing::cell_count(n), random.stream(0), executor);
   const std::size_t probes = probes_needed(points, cells, k, random.stream(1), executor);
 
   // A task's queries come from one cell, so they share most of the cells that they visit.
@@ -154,17 +121,16 @@ Neighbors approximate_neighbors(const Matrix<float>& points, std::size_t k, cons
         copy_without_self(lists, i, queries[i], found, queries[i]);
     });
   }
-  found.recall = measure_recall(points, cells, found, random.stream(2), executor);
+  const auto trial = random.stream(2).sample(n, probing::trial_queries);
+  found.recall = probing::recall(search_all(points, cells.members, trial, k, executor).squared_distances,
+                                 take_rows(found.squared_distances, trial));
   return found;
 }
 
 Neighbors find_neighbors(const Matrix<float>& points, std::size_t k, const Random& random,
                          const Executor& executor) {
-  // Cells save nothing once the neighbours are a good part of all rows.
-  if (points.rows() <= std::max(largest_exact, 40 * k)) {
-    return exact_neighbors(points, all_indices(points.rows()), k, executor);
-  }
-  return approximate_neighbors(points, k, random, executor);
+  if (probing::is_worthwhile(points.rows(), k)) return approximate_neighbors(points, k, random, executor);
+  return exact_neighbors(points, all_indices(points.rows()), k, executor);
 }
 
 }  // namespace lanewise

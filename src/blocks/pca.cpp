@@ -7,25 +7,24 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numeric>
 
 #include "base/random.hpp"
 #include "base/statistics.hpp"
 #include "blocks/product.hpp"
+#include "blocks/row_products.hpp"
 
 namespace lanewise {
 namespace {
 
 using Dense = Eigen::MatrixXd;
-using FloatRows = Eigen::Map<Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
+template <class T>
+using Rows = Eigen::Map<Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
 
-constexpr std::size_t block_rows = 192;
 constexpr std::size_t widest_covariance = 1536;
 constexpr std::size_t spare_axes = 10;
-// Each slice of the rows has a sum of its own; a fixed number keeps the result the same on any threads.
-constexpr std::size_t slices = 16;
 
-FloatRows as_eigen(Matrix<float>& matrix) {
+template <class T>
+Rows<T> as_eigen(Matrix<T>& matrix) {
   return {matrix[0], static_cast<Eigen::Index>(matrix.rows()), static_cast<Eigen::Index>(matrix.columns())};
 }
 
@@ -35,87 +34,37 @@ Matrix<float> padded_floats(const Dense& matrix) {
   return floats;
 }
 
-/// The covariance of the rows, with far outliers pulled in.
-class Covariance {
- public:
-  Covariance(const NormalizedRows& data, const Executor& executor)
-      : data_(data), executor_(executor), stride_(round_up(data.columns(), product_width)) {
-    std::vector<float> lengths;
-    Eigen::VectorXf row(data.columns());
-    for (const std::uint32_t r : Random(0).sample(data.rows(), 500)) {
-      data.load(r, r + 1, row.data(), 0);
-      if (row.norm() > 0) lengths.push_back(row.norm());
-    }
-    if (!lengths.empty()) longest_ = 100 * quantile(lengths, 0.9);
+/// The length that far outliers are pulled in to.
+float longest_counted(const NormalizedRows& data) {
+  std::vector<float> lengths;
+  Eigen::VectorXf row(data.columns());
+  for (const std::uint32_t r : Random(0).sample(data.rows(), 500)) {
+    data.load(r, r + 1, row.data(), 0);
+    if (row.norm() > 0) lengths.push_back(row.norm());
   }
+  return lengths.empty() ? 1e6F : 100 * quantile(lengths, 0.9);
+}
+
+struct Covariance {
+  RowProducts& products;
+  double rows;
 
   Dense whole() const {
-    const std::size_t columns = data_.columns();
-    const Moments moments = accumulate(stride_, [&](const Matrix<float>& block, std::size_t rows, auto& sum) {
-      // Only the upper triangle, in strips that suit both the tile's height and its width.
-      constexpr std::size_t strip = 48;
-      for (std::size_t c = 0; c < columns; c += strip) {
-        add_product({block[0] + c, std::min(strip, columns - c), rows, 1, stride_}, block[0] + c, stride_,
-                    stride_ - c, sum[c] + c, stride_);
-      }
-    });
-    const Dense products = moments.products.leftCols(columns).selfadjointView<Eigen::Upper>();
-    return products - moments.mean * moments.mean.transpose();
+    RowProducts::Sums sums = products.gram();
+    const Eigen::VectorXd mean = mean_of(sums);
+    const Dense gram = as_eigen(sums.products).leftCols(mean.size()).selfadjointView<Eigen::Upper>();
+    return gram / rows - mean * mean.transpose();
   }
 
   Dense times(const Dense& axes) const {
-    const Matrix<float> right = padded_floats(axes);
-    const std::size_t width = right.columns();
-    const Moments moments = accumulate(width, [&](const Matrix<float>& block, std::size_t rows, auto& sum) {
-      Matrix<float> scores(rows, width, 0.0F);
-      add_product({block[0], rows, data_.columns(), stride_, 1}, right[0], width, width, scores[0], width);
-      add_product({block[0], data_.columns(), rows, 1, stride_}, scores[0], width, width, sum[0], width);
-    });
-    return moments.products.leftCols(axes.cols()) - moments.mean * (moments.mean.transpose() * axes);
+    RowProducts::Sums sums = products.gram_times(padded_floats(axes));
+    const Eigen::VectorXd mean = mean_of(sums);
+    return as_eigen(sums.products).leftCols(axes.cols()) / rows - mean * (mean.transpose() * axes);
   }
 
- private:
-  struct Moments {
-    Dense products;
-    Eigen::VectorXd mean;
-  };
-  using AddBlock = std::function<void(const Matrix<float>& block, std::size_t rows, Matrix<float>& sum)>;
-
-  Moments accumulate(std::size_t width, const AddBlock& add_block) const {
-    const std::size_t columns = data_.columns();
-    const std::size_t slice_rows = round_up(ceil_div(data_.rows(), slices), block_rows);
-    auto parts = executor_.map_chunks(data_.rows(), slice_rows, [&](std::size_t begin, std::size_t end) {
-      std::pair<Matrix<float>, Eigen::VectorXd> part{Matrix<float>(columns, width, 0.0F),
-                                                     Eigen::VectorXd::Zero(columns)};
-      Matrix<float> block(std::min(block_rows, end - begin), stride_, 0.0F);
-      for (std::size_t first = begin; first < end; first += block_rows) {
-        executor_.check_cancelled();
-        const std::size_t rows = std::min(block_rows, end - first);
-        data_.load(first, first + rows, block[0], stride_);
-        Eigen::VectorXf total = Eigen::VectorXf::Zero(columns);
-        for (std::size_t r = 0; r < rows; ++r) {
-          Eigen::Map<Eigen::VectorXf> row(block[r], columns);
-          if (const float length = row.norm(); length > longest_) row *= longest_ / length;
-          total += row;
-        }
-        part.second += total.cast<double>();
-        add_block(block, rows, part.first);
-      }
-      return part;
-    });
-    Moments moments{Dense::Zero(columns, width), Eigen::VectorXd::Zero(columns)};
-    const double share = 1.0 / static_cast<double>(data_.rows());
-    for (auto& [products, total] : parts) {
-      moments.products += share * as_eigen(products).cast<double>();
-      moments.mean += share * total;
-    }
-    return moments;
+  Eigen::VectorXd mean_of(const RowProducts::Sums& sums) const {
+    return Eigen::VectorXd::Map(sums.rows.data(), std::ssize(sums.rows)) / rows;
   }
-
-  const NormalizedRows& data_;
-  const Executor& executor_;
-  std::size_t stride_;
-  float longest_ = 1e6F;
 };
 
 /// The leading eigenvectors of a symmetric matrix, largest first.
@@ -137,9 +86,8 @@ Dense iterate_subspace(const std::function<Dense(const Dense&)>& apply, std::siz
   return basis * leading_eigenvectors(basis.transpose() * image, count);
 }
 
-Dense principal_axes(const NormalizedRows& data, std::size_t count, const Executor& executor) {
-  const Covariance covariance(data, executor);
-  const std::size_t columns = data.columns();
+Dense principal_axes(const Covariance& covariance, std::size_t columns, std::size_t count,
+                     const Executor& executor) {
   if (columns > widest_covariance) {
     return iterate_subspace([&](const Dense& axes) { return covariance.times(axes); }, columns, count, 8);
   }
@@ -160,22 +108,14 @@ Dense principal_axes(const NormalizedRows& data, std::size_t count, const Execut
 Matrix<float> principal_components(const NormalizedRows& data, std::size_t count, const Executor& executor) {
   const std::size_t columns = data.columns();
   count = std::min(count, columns);
-  Dense axes = principal_axes(data, count, executor);
+  const auto make_products = executor.device() != nullptr ? make_gpu_row_products : make_cpu_row_products;
+  const auto products = make_products(data, longest_counted(data), executor);
+  Dense axes = principal_axes({*products, static_cast<double>(data.rows())}, columns, count, executor);
   // An axis has no sign of its own; fixing one keeps maps of like data from mirroring.
   for (auto axis : axes.colwise()) {
     if (axis.maxCoeff() < -axis.minCoeff()) axis = -axis;
   }
-  const Matrix<float> right = padded_floats(axes);
-  const std::size_t width = right.columns();
-  Matrix<float> components(data.rows(), count);
-  executor.parallel_for(data.rows(), block_rows / 4, [&](std::size_t begin, std::size_t end) {
-    Matrix<float> block(end - begin, columns);
-    Matrix<float> scores(end - begin, width, 0.0F);
-    data.load(begin, end, block[0], columns);
-    add_product({block[0], block.rows(), columns, columns, 1}, right[0], width, width, scores[0], width);
-    for (std::size_t r = begin; r < end; ++r) std::copy_n(scores[r - begin], count, components[r]);
-  });
-  return components;
+  return products->project(padded_floats(axes), count);
 }
 
 Matrix<float> reduce_columns(const NormalizedRows& data, std::size_t count, const Executor& executor) {

@@ -17,6 +17,8 @@ struct Inspect {
   void operator()() {
     constexpr std::array type_names{"number", "category", "text", "date"};
     Run run(common);
+    if (common.context.device != "auto" && common.context.device != "cpu")
+      throw InputError("inspect runs only on the CPU; leave out --device");
     OutputFile* file = output.empty() ? nullptr : &run.output(output, {".txt", ".json"}, input.paths());
     const Table table = input.read(run);
     const auto summaries = run.executor().timed("summary", [&] { return summarize(table, run.executor()); });

@@ -28,7 +28,7 @@ int main(int argc, char** argv) {
   catch_interrupts();
   try {
     const std::vector commands{cli::map_command(), cli::inspect_command(), cli::tsne_command(),
-                               cli::kmeans_command()};
+                               cli::kmeans_command(), cli::devices_command()};
     if (const cli::Command* command = cli::parse_arguments(commands, argc, argv)) command->run();
     return 0;
   } catch (const Cancelled& error) {

@@ -51,6 +51,7 @@ struct Map {
 
     Json keys = {{"rows", table.rows},
                  {"k", result.rules.size()},
+                 {"inertia", result.inertia},
                  {"iterations", result.layout.iterations},
                  {"stop_reason", result.layout.stop_reason},
                  {"kl_divergence", result.layout.kl_divergence}};

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "gpu/choose.hpp"
 #include "io/cells.hpp"
 
 namespace lanewise::cli {
@@ -39,7 +40,8 @@ std::atomic<bool>& interrupted() {
 }
 
 void CommonOptions::declare(Command& command) {
-  command.text("--device", "auto|cpu", context.device, "Where to run (default auto)");
+  command.text("--device", "DEVICE", context.device,
+               "auto (default), cpu, cuda[:N] or opencl[:N]; see `lanewise devices`");
   command.count(
       "--threads", 1, Executor::max_threads, [this](std::size_t n) { context.threads = static_cast<int>(n); },
       "Threads; the result is the same for any (default: all cores)");
@@ -51,6 +53,8 @@ void CommonOptions::declare(Command& command) {
 
 Run::Run(const CommonOptions& options)
     : options_(options), context_(interruptible(options.context)), executor_(context_) {
+  // A missing device is reported before any long reading.
+  gpu::choose_device(context_.device, false);
   if (!options.quiet && isatty(STDERR_FILENO) != 0) {
     context_.progress = [this](std::string_view task, double fraction) { draw_progress(task, fraction); };
   }
@@ -94,6 +98,7 @@ void Run::print_notes(const Report& report) {
 
 void Run::absorb(const Report& report) {
   print_notes(report);
+  if (report.device != "cpu") device_ = report.device;
   for (const Stage& stage : report.stages)
     stages_[stage.name] = stages_.value(stage.name, 0.0) + stage.seconds;
 }
@@ -106,7 +111,7 @@ void Run::finish(const Json& keys, const std::string& text) {
   });
   absorb(executor_.report());
   Json object = {
-      {"device", executor_.report().device},
+      {"device", device_},
       {"seconds", std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count()},
       {"stages", stages_}};
   object.update(keys);

@@ -56,6 +56,7 @@ class Run {
   Context context_;
   Executor executor_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::string device_ = "cpu";
   std::string bar_;
   Json stages_ = Json::object();
   std::vector<std::string> notes_;

@@ -90,7 +90,8 @@ std::vector<Candidate> try_each_k(const Matrix<float>& sample, const Random& ran
                                   const Executor& executor) {
   const std::size_t last = std::clamp<std::size_t>(sample.rows() / 3, 2, largest_k);
   const auto fit = [&](Matrix<float> start, std::size_t k, const Random& stream) {
-    return run_lloyd(sample, seed_centers(sample, std::move(start), k, stream, executor), 30, 1e-2, executor);
+    const auto steps = make_cpu_steps(sample, executor);
+    return run_lloyd(*steps, seed_centers(*steps, std::move(start), k, stream, executor), 30, 1e-2, executor);
   };
   // Small samples can afford the restarts that their rougher landscape needs.
   const std::size_t restarts = std::clamp<std::size_t>(sample_rows / sample.rows(), 1, 5);

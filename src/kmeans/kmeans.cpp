@@ -7,6 +7,7 @@
 
 #include "base/view.hpp"
 #include "blocks/normalize.hpp"
+#include "gpu/choose.hpp"
 #include "kmeans/choose_k.hpp"
 #include "kmeans/cluster.hpp"
 #include "kmeans/seeding.hpp"
@@ -98,15 +99,17 @@ Clustering cluster(const Matrix<float>& points, Matrix<float> start, const KMean
   const std::size_t k = options.k.value_or(start.rows());
   const std::size_t seeded = std::min(k, points.rows());
 
+  const auto make_steps = executor.device() != nullptr ? make_gpu_steps : make_cpu_steps;
+  const auto steps = make_steps(points, executor);
   Clustering best;
   const std::size_t attempts = given ? 1 : starts_for(points, seeded);
   for (std::size_t attempt = 0; attempt < attempts; ++attempt) {
     executor.progress("clusters", static_cast<double>(attempt + 1) / static_cast<double>(attempts + 1));
     Matrix<float> centers = attempt == 0 && start.rows() > 0 ? start : executor.timed("seeding", [&] {
-      return seed_centers(points, {}, seeded, random.stream(2 + attempt), executor);
+      return seed_centers(*steps, {}, seeded, random.stream(2 + attempt), executor);
     });
     Clustering found = executor.timed("lloyd", [&] {
-      return run_lloyd(points, std::move(centers), options.max_iterations, options.tolerance, executor);
+      return run_lloyd(*steps, std::move(centers), options.max_iterations, options.tolerance, executor);
     });
     if (attempt == 0 || found.inertia < best.inertia) best = std::move(found);
   }
@@ -121,8 +124,9 @@ Clustering cluster(const Matrix<float>& points, Matrix<float> start, const KMean
   return best;
 }
 
-KMeansResult kmeans(const MatrixView& data, const KMeansOptions& options, const Context& context) {
-  Executor executor(context);
+namespace {
+
+KMeansResult run_kmeans(const MatrixView& data, const KMeansOptions& options, Executor& executor) {
   check_matrix(data, "kmeans", executor);
   check_init(data, options, executor);
   const NormalizedRows frame(data, false, executor);
@@ -141,6 +145,21 @@ KMeansResult kmeans(const MatrixView& data, const KMeansOptions& options, const 
   if (std::isinf(result.inertia))
     executor.note("The inertia is too large for float64; the clusters are unaffected.");
   result.report = executor.report();
+  return result;
+}
+
+}  // namespace
+
+KMeansResult kmeans(const MatrixView& data, const KMeansOptions& options, const Context& context) {
+  // Below this many terms an iteration, the CPU is done in about the time that a GPU takes to start.
+  constexpr double fewest_terms_for_gpu = 1e9;
+  constexpr std::size_t usual_k = 10;
+  const std::size_t k = options.k.value_or(options.init ? options.init->rows : usual_k);
+  const double terms =
+      static_cast<double>(data.rows * data.columns) * static_cast<double>(std::min(k, data.rows));
+  KMeansResult result;
+  gpu::run_on_device(context, terms >= fewest_terms_for_gpu,
+                     [&](Executor& executor) { result = run_kmeans(data, options, executor); });
   return result;
 }
 

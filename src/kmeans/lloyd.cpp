@@ -1,14 +1,9 @@
 #include "kmeans/lloyd.hpp"
 
 #include <algorithm>
-#include <numeric>
-
-#include "blocks/centers.hpp"
 
 namespace lanewise {
-namespace {
 
-/// Gives each empty cluster the row that is farthest from its centre and not alone there.
 Groups group_without_empties(Nearest& nearest, std::size_t k) {
   Groups groups(nearest.place, k);
   std::vector<std::size_t> sizes(k);
@@ -29,32 +24,20 @@ Groups group_without_empties(Nearest& nearest, std::size_t k) {
   return {nearest.place, k};
 }
 
-double squared_change(const Matrix<float>& a, const Matrix<float>& b) {
-  return std::inner_product(a.values().begin(), a.values().end(), b.values().begin(), 0.0, std::plus(),
-                            [](double x, double y) { return (x - y) * (x - y); });
-}
-
-}  // namespace
-
-Clustering run_lloyd(const Matrix<float>& points, Matrix<float> centers, std::size_t max_iterations,
-                     double tolerance, const Executor& executor) {
+Clustering run_lloyd(KMeansSteps& steps, Matrix<float> centers, std::size_t max_iterations, double tolerance,
+                     const Executor& executor) {
   Clustering result;
-  Nearest nearest = find_nearest(points, Panels(centers), executor);
+  steps.start(std::move(centers));
   while (result.iterations < max_iterations && !result.converged) {
-    const Matrix<float> before = centers;
-    result.averaged = group_without_empties(nearest, centers.rows());
-    move_to_means(points, result.averaged, centers, executor);
-    const Buffer<std::uint32_t> labels_before = std::move(nearest.place);
-    nearest = find_nearest(points, Panels(centers), executor);
-    result.inertia = std::accumulate(nearest.squared_distance.begin(), nearest.squared_distance.end(), 0.0);
+    executor.check_cancelled();
+    const KMeansSteps::Change change = steps.iterate();
+    result.inertia = change.inertia;
     ++result.iterations;
     // The scale is the spread within clusters; the whole data's would let one outlier end the run at once.
-    const double spread = result.inertia / static_cast<double>(points.values().size());
-    result.converged =
-        nearest.place == labels_before || squared_change(before, centers) <= tolerance * spread;
+    const double spread = result.inertia / static_cast<double>(steps.points().values().size());
+    result.converged = !change.any_label || change.squared_move <= tolerance * spread;
   }
-  result.centers = std::move(centers);
-  result.labels = std::move(nearest.place);
+  steps.collect(result);
   return result;
 }
 

@@ -1,25 +1,14 @@
-// Lloyd's algorithm. Its two coarse steps are `find_nearest` and `move_to_means`.
+// Lloyd's algorithm.
 #pragma once
 
-#include <cstddef>
-
-#include "base/indices.hpp"
-#include "blocks/distances.hpp"
+#include "kmeans/steps.hpp"
 
 namespace lanewise {
 
-struct Clustering {
-  Matrix<float> centers;
-  /// The rows that each centre is the mean of: `labels`, or their state one step before.
-  Groups averaged;
-  /// Each row's nearest centre.
-  Buffer<std::uint32_t> labels;
-  double inertia = 0;
-  std::size_t iterations = 0;
-  bool converged = false;
-};
+Clustering run_lloyd(KMeansSteps& steps, Matrix<float> centers, std::size_t max_iterations, double tolerance,
+                     const Executor& executor);
 
-Clustering run_lloyd(const Matrix<float>& points, Matrix<float> centers, std::size_t max_iterations,
-                     double tolerance, const Executor& executor);
+/// Gives each empty cluster the row that is farthest from its centre and not alone there.
+Groups group_without_empties(Nearest& nearest, std::size_t k);
 
 }  // namespace lanewise

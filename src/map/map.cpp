@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "blocks/pca.hpp"
+#include "gpu/choose.hpp"
 #include "kmeans/cluster.hpp"
 #include "map/labels.hpp"
 #include "map/prepare.hpp"
@@ -10,15 +11,17 @@
 #include "tsne/embed.hpp"
 
 namespace lanewise {
+namespace {
 
-MapResult map(const Table& table, const MapOptions& options, const Context& context) {
-  Executor executor(context);
+MapResult make_map(const Table& table, const MapOptions& options, Executor& executor) {
   for (const std::string& note : table.report.notes) executor.note(note);
   const Features features = executor.timed("prepare", [&] { return prepare(table, options, executor); });
+  double scale = 1;
   const Matrix<float> points = executor.timed("pca", [&] {
     executor.progress("components", 0);
-    return reduce_columns({features.matrix, options.tsne.metric == Metric::cosine, executor},
-                          options.tsne.pca, executor);
+    const NormalizedRows rows(features.matrix, options.tsne.metric == Metric::cosine, executor);
+    scale = rows.scale();
+    return reduce_columns(rows, options.tsne.pca, executor);
   });
   if (points.columns() < features.matrix.columns) {
     executor.note(fmt::format("Clustered and mapped the first {} principal components of {} columns.",
@@ -33,6 +36,7 @@ MapResult map(const Table& table, const MapOptions& options, const Context& cont
 
   MapResult result;
   result.clusters.assign(clustering.labels.begin(), clustering.labels.end());
+  result.inertia = clustering.inertia / scale / scale;
   result.layout = embed(points, options.tsne, executor);
   result.rules = executor.timed("rules", [&] {
     return explain_clusters(table, features, Groups(clustering.labels, clustering.centers.rows()),
@@ -43,6 +47,15 @@ MapResult map(const Table& table, const MapOptions& options, const Context& cont
     result.adjusted_rand = agreement_with(table.columns[*result.label], result.clusters);
   }
   result.report = executor.report();
+  return result;
+}
+
+}  // namespace
+
+MapResult map(const Table& table, const MapOptions& options, const Context& context) {
+  MapResult result;
+  gpu::run_on_device(context, table.rows >= fewest_rows_for_gpu_layout,
+                     [&](Executor& executor) { result = make_map(table, options, executor); });
   return result;
 }
 

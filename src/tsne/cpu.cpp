@@ -10,15 +10,27 @@ namespace {
 
 class CpuLayout final : public Layout {
  public:
-  CpuLayout(Affinities p, Matrix<float> start, const Executor& executor)
+  CpuLayout(std::size_t rows, const Executor& executor)
       : executor_(executor),
-        p_(std::move(p)),
-        row_at_(all_indices(p_.rows())),
+        row_at_(all_indices(rows)),
         place_of_(row_at_),
-        bounds_(bounds_of(start)),
-        motion_{std::move(start), {p_.rows(), 2, 0.0F}, {p_.rows(), 2, 1.0F}},
-        pull_(p_.rows(), 2),
-        push_(p_.rows(), 2) {}
+        motion_{{}, {rows, 2, 0.0F}, {rows, 2, 1.0F}},
+        pull_(rows, 2),
+        push_(rows, 2) {}
+
+  double find_neighbors(const Matrix<float>& points, std::size_t k, const Random& random) override {
+    neighbors_ = lanewise::find_neighbors(points, k, random, executor_);
+    return neighbors_.recall;
+  }
+
+  void weigh_neighbors(double perplexity) override {
+    p_ = make_affinities(std::move(neighbors_), perplexity, executor_);
+  }
+
+  void place(Matrix<float> start) override {
+    bounds_ = bounds_of(start);
+    motion_.positions = std::move(start);
+  }
 
   void reorder() override {
     std::vector<std::uint32_t> order = hilbert_order(motion_.positions, executor_);
@@ -60,6 +72,7 @@ class CpuLayout final : public Layout {
   }
 
   const Executor& executor_;
+  Neighbors neighbors_;
   Affinities p_;
   std::vector<std::uint32_t> row_at_;
   std::vector<std::uint32_t> place_of_;
@@ -75,8 +88,8 @@ class CpuLayout final : public Layout {
 
 }  // namespace
 
-std::unique_ptr<Layout> make_cpu_layout(Affinities p, Matrix<float> start, const Executor& executor) {
-  return std::make_unique<CpuLayout>(std::move(p), std::move(start), executor);
+std::unique_ptr<Layout> make_cpu_layout(std::size_t rows, const Executor& executor) {
+  return std::make_unique<CpuLayout>(rows, executor);
 }
 
 }  // namespace lanewise

@@ -1,4 +1,4 @@
-// The coarse steps of t-SNE's loop. A back end keeps the matrix and the map wherever it works on them, in
+// The coarse steps of t-SNE. A back end keeps the matrix and the map wherever it works on them, in
 // whatever order it likes; rows cross this interface in their original numbering.
 #pragma once
 
@@ -6,7 +6,7 @@
 #include <memory>
 #include <span>
 
-#include "tsne/affinities.hpp"
+#include "base/random.hpp"
 #include "tsne/update.hpp"
 
 namespace lanewise {
@@ -14,6 +14,11 @@ namespace lanewise {
 class Layout {
  public:
   virtual ~Layout() = default;
+
+  /// These three come first, in this order. The first returns the share of true neighbours that it found.
+  virtual double find_neighbors(const Matrix<float>& points, std::size_t k, const Random& random) = 0;
+  virtual void weigh_neighbors(double perplexity) = 0;
+  virtual void place(Matrix<float> start) = 0;
 
   /// Renumbers the rows so that those near on the map are near in memory.
   virtual void reorder() = 0;
@@ -29,6 +34,7 @@ class Layout {
   virtual Matrix<float> positions() = 0;
 };
 
-std::unique_ptr<Layout> make_cpu_layout(Affinities p, Matrix<float> start, const Executor& executor);
+std::unique_ptr<Layout> make_cpu_layout(std::size_t rows, const Executor& executor);
+std::unique_ptr<Layout> make_gpu_layout(std::size_t rows, const Executor& executor);
 
 }  // namespace lanewise

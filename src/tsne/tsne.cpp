@@ -9,6 +9,7 @@
 
 #include "blocks/duplicates.hpp"
 #include "blocks/pca.hpp"
+#include "gpu/choose.hpp"
 #include "tsne/embed.hpp"
 #include "tsne/layout.hpp"
 #include "tsne/start.hpp"
@@ -104,20 +105,17 @@ Matrix<float> place_distinct(const Matrix<float>& points, const TsneOptions& opt
   const Random random(options.seed);
   const double perplexity = usable_perplexity(options.perplexity, rows, executor);
   const std::size_t k = std::min(rows - 1, static_cast<std::size_t>(3 * perplexity));
-  Neighbors neighbors =
-      executor.timed("neighbors", [&] { return find_neighbors(points, k, random.stream(0), executor); });
-  result.neighbor_recall = neighbors.recall;
-  if (neighbors.recall < 0.9) {
+  const auto layout = (executor.device() != nullptr ? make_gpu_layout : make_cpu_layout)(rows, executor);
+  result.neighbor_recall =
+      executor.timed("neighbors", [&] { return layout->find_neighbors(points, k, random.stream(0)); });
+  if (result.neighbor_recall < 0.9) {
     executor.note(
         fmt::format("The search found about {:.0f}% of each row's true neighbours, as the rows have "
                     "little structure; fewer principal components would raise that.",
-                    100 * neighbors.recall));
+                    100 * result.neighbor_recall));
   }
-  Affinities p = executor.timed("affinities",
-                                [&] { return make_affinities(std::move(neighbors), perplexity, executor); });
-  Matrix<float> start =
-      executor.timed("start", [&] { return starting_positions(points, random.stream(1), executor); });
-  const auto layout = make_cpu_layout(std::move(p), std::move(start), executor);
+  executor.timed("affinities", [&] { layout->weigh_neighbors(perplexity); });
+  executor.timed("start", [&] { layout->place(starting_positions(points, random.stream(1), executor)); });
   optimize(*layout, rows, options, result, executor);
   result.kl_divergence = executor.timed("divergence", [&] { return layout->divergence(); });
   return layout->positions();
@@ -152,13 +150,15 @@ TsneResult embed(const Matrix<float>& points, const TsneOptions& options, Execut
 }
 
 TsneResult tsne(const MatrixView& data, const TsneOptions& options, const Context& context) {
-  Executor executor(context);
-  const Matrix<float> points = executor.timed("pca", [&] {
-    check_matrix(data, "tsne", executor);
-    return reduce_columns({data, options.metric == Metric::cosine, executor}, options.pca, executor);
+  TsneResult result;
+  gpu::run_on_device(context, data.rows >= fewest_rows_for_gpu_layout, [&](Executor& executor) {
+    const Matrix<float> points = executor.timed("pca", [&] {
+      check_matrix(data, "tsne", executor);
+      return reduce_columns({data, options.metric == Metric::cosine, executor}, options.pca, executor);
+    });
+    result = embed(points, options, executor);
+    result.report = executor.report();
   });
-  TsneResult result = embed(points, options, executor);
-  result.report = executor.report();
   return result;
 }
 

@@ -1,0 +1,14 @@
+// What every kernel file can use, written once on top of the prelude.
+#define NONE 0xFFFFFFFFu
+#define LARGEST_FLOAT 3.402823466e38f
+
+// An array of words takes floats or uints alike.
+typedef uint word;
+
+FUNCTION ulong global_id(void) { return (ulong)group_id() * GROUP + local_id(); }
+
+// A sum that keeps what rounding takes from it (Kahan, 1965): x is the sum, y its excess.
+FUNCTION float2 add_carefully(float2 sum, float value) {
+  const float corrected = value - sum.y, next = sum.x + corrected;
+  return make_float2(next, (next - sum.x) - corrected);
+}

@@ -1,0 +1,40 @@
+// The kernel language, for OpenCL 1.2. Every work-group has GROUP items, in one dimension.
+typedef long slong;
+
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define FUNCTION static inline __attribute__((always_inline))
+// Arrays in device memory. No two arguments of a kernel overlap, unless both are IN.
+#define IN(type) __global const type* restrict
+#define OUT(type) __global type* restrict
+// A work-group's own memory: SHARED declares it, and LOCAL points into it.
+#define SHARED __local
+#define LOCAL __local
+
+FUNCTION uint local_id(void) { return get_local_id(0); }
+FUNCTION uint group_id(void) { return get_group_id(0); }
+FUNCTION uint group_count(void) { return get_num_groups(0); }
+// Orders SHARED memory only.
+#define sync_group() barrier(CLK_LOCAL_MEM_FENCE)
+
+#define make_float2(x, y) ((float2)(x, y))
+#define make_float4(x, y, z, w) ((float4)(x, y, z, w))
+// To a few units in the last place.
+#define quick_divide(a, b) native_divide(a, b)
+
+// The sum is whole once the kernel has ended. Two words with a carry need no extension.
+FUNCTION void atomic_add_wide(__global ulong* target, uint value) {
+  volatile __global uint* words = (volatile __global uint*)target;
+  if (atomic_add(words, value) > ~value) atomic_add(words + 1, 1u);
+}
+
+// Gives the first of each `width` items their sum; `width` is a power of two up to 32. The whole group calls
+// it, with GROUP floats of scratch.
+FUNCTION float lanes_sum(float value, uint width, LOCAL float* scratch) {
+  scratch[local_id()] = value;
+  sync_group();
+  if (local_id() % width == 0) {
+    for (uint lane = 1; lane < width; ++lane) value += scratch[local_id() + lane];
+  }
+  sync_group();
+  return value;
+}

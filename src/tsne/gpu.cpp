@@ -1,0 +1,87 @@
+// From the neighbours on, everything stays on the device.
+#include <fmt/core.h>
+
+#include "blocks/gpu_arrays.hpp"
+#include "blocks/gpu_neighbors.hpp"
+#include "tsne/gpu_affinities.hpp"
+#include "tsne/gpu_descent.hpp"
+#include "tsne/gpu_repulsion.hpp"
+#include "tsne/layout.hpp"
+
+namespace lanewise {
+namespace gpu {
+namespace {
+
+class GpuLayout final : public Layout {
+ public:
+  GpuLayout(std::size_t rows, const Executor& executor)
+      : executor_(executor),
+        device_(*executor.device()),
+        row_at_(all_indices(device_, rows)),
+        motion_{{}, filled(device_, rows, 2, 0.0F), filled(device_, rows, 2, 1.0F)},
+        pull_(device_, rows, 2),
+        push_(device_, rows, 2),
+        repulsion_(device_, rows, largest_grid_side(rows)) {}
+
+  double find_neighbors(const Matrix<float>& points, std::size_t k, const Random& random) override {
+    if (2 * points.rows() * k > most_sparse_entries) {
+      throw TooLarge(
+          fmt::format("a GPU takes at most {} rows at this perplexity", most_sparse_entries / (2 * k)));
+    }
+    neighbors_ = gpu::find_neighbors(Floats(device_, points), k, random, executor_);
+    return neighbors_.recall;
+  }
+
+  void weigh_neighbors(double perplexity) override {
+    p_ = make_affinities(std::move(neighbors_), perplexity);
+  }
+
+  void place(Matrix<float> start) override { motion_.positions = Floats(device_, start); }
+
+  void reorder() override {
+    const Indices order = hilbert_order(motion_.positions);
+    motion_ = {take_rows(motion_.positions, order), take_rows(motion_.velocities, order),
+               take_rows(motion_.gains, order)};
+    row_at_ = take_rows(row_at_, order);
+    p_ = renumbered(p_, order);
+  }
+
+  void attract() override { gpu::attract(p_, motion_.positions, pull_); }
+  void repel() override { z_ = repulsion_.compute(motion_.positions, push_); }
+  void move(const Step& step) override { descend(motion_, pull_, push_, z_, step); }
+
+  Matrix<std::uint32_t> map_neighbors(std::span<const std::uint32_t> crowd,
+                                      std::span<const std::uint32_t> watched, std::size_t k) override {
+    const Indices places = take_rows(inverse(row_at_), Indices(device_, crowd));
+    return exact_neighbors(take_rows(motion_.positions, places), Indices(device_, watched), k, executor_)
+        .ids.read();
+  }
+
+  double divergence() override {
+    repel();
+    return kl_divergence(p_, motion_.positions, z_);
+  }
+
+  Matrix<float> positions() override { return take_rows(motion_.positions, inverse(row_at_)).read(); }
+
+ private:
+  const Executor& executor_;
+  Device& device_;
+  Neighbors neighbors_;
+  Sparse p_;
+  Indices row_at_;
+  Motion motion_;
+  Floats pull_;
+  Floats push_;
+  Floats z_;
+  Repulsion repulsion_;
+};
+
+}  // namespace
+}  // namespace gpu
+
+std::unique_ptr<Layout> make_gpu_layout(std::size_t rows, const Executor& executor) {
+  return std::make_unique<gpu::GpuLayout>(rows, executor);
+}
+
+}  // namespace lanewise

@@ -1,0 +1,12 @@
+// The calls of affinities.hpp, on a device.
+#pragma once
+
+#include "blocks/gpu_distances.hpp"
+#include "blocks/gpu_sparse.hpp"
+
+namespace lanewise::gpu {
+
+void calibrate(Floats& squared_distances, double perplexity);
+Sparse make_affinities(Neighbors neighbors, double perplexity);
+
+}  // namespace lanewise::gpu

@@ -1,0 +1,72 @@
+#include "tsne/gpu_repulsion.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "blocks/gpu_arrays.hpp"
+
+namespace lanewise::gpu {
+namespace {
+
+constexpr Program program{
+    "repulsion.cl",
+#include "embedded/repulsion.cl.inc"
+};
+
+double unblur(double angle) { return std::pow(3 / (2 + std::cos(angle)), 2); }
+
+}  // namespace
+
+std::size_t largest_grid_side(std::size_t points) {
+  constexpr std::size_t most_points_for_all_pairs = 4096, nodes_per_point = 4;
+  if (points <= most_points_for_all_pairs) return 0;
+  return std::min(std::bit_ceil(static_cast<std::size_t>(std::sqrt(nodes_per_point * points))),
+                  Fft::longest / 2);
+}
+
+Repulsion::Grid::Grid(Device& device, std::size_t points, std::size_t side)
+    : largest_side(side),
+      shape(filled(device, 2, 1, 0U)),
+      heads(device, side / program.constant("CUTOFF_IN_NODES") + 2,
+            side / program.constant("CUTOFF_IN_NODES") + 2),
+      next(device, points),
+      frame(filled(device, program.constant("FRAME_SIZE"), 1, 0.0F)),
+      quadrant(device, side + 1, side + 1),
+      nodes(device, side, side),
+      charges(device, side, side),
+      convolution(device, side, unblur) {
+  if (side < program.constant("SMALLEST_SIDE")) throw std::logic_error("the grid is too small");
+}
+
+Repulsion::Repulsion(Device& device, std::size_t points, std::size_t largest_side)
+    : potentials_(device, points) {
+  if (largest_side > 0) grid_.emplace(device, points, largest_side);
+}
+
+void Repulsion::sum_on_grid(Grid& grid, const Floats& positions, Floats& push) {
+  Device& device = push.device();
+  const std::size_t n = positions.rows();
+  const WorkGroups over_nodes = device.enough_of(items(grid.quadrant.size()).count);
+  device.launch(program, "plan_grid", {1}, reduce(positions, Reduction::min),
+                reduce(positions, Reduction::max), grid.largest_side, grid.shape, grid.frame);
+  device.launch(program, "clear_grid", over_nodes, grid.shape, grid.frame, grid.charges, grid.heads,
+                grid.quadrant);
+  device.launch(program, "spread", items(n), positions, n, grid.shape, grid.frame, grid.charges, grid.heads,
+                grid.next);
+  device.launch(program, "charges_to_floats", over_nodes, grid.shape, grid.charges, grid.nodes);
+  grid.convolution.apply(grid.shape, grid.quadrant, grid.nodes);
+  device.launch(program, "sample", items(n), positions, n, grid.shape, grid.frame, grid.nodes, grid.heads,
+                grid.next, push, potentials_);
+}
+
+Floats Repulsion::compute(const Floats& positions, Floats& push) {
+  if (grid_) {
+    sum_on_grid(*grid_, positions, push);
+  } else {
+    push.device().launch(program, "repel_all_pairs", items(push.rows()), positions, push.rows(), push,
+                         potentials_);
+  }
+  return reduce(potentials_, Reduction::sum);
+}
+
+}  // namespace lanewise::gpu
