@@ -8,7 +8,8 @@
 #define PITCH (ACROSS + 1)
 #define SLAB (DEPTH * PITCH)
 
-FUNCTION void load_slab(IN(float) rows, uint first, uint end, uint columns, uint column, LOCAL float4* slab) {
+FUNCTION void load_slab(GLOBAL const float* rows, uint first, uint end, uint columns, uint column,
+                        LOCAL float4* slab) {
   const uint offset = local_id() % DEPTH;
 #pragma unroll
   for (uint i = 0; i < TILE * DEPTH / GROUP; ++i) {
@@ -25,9 +26,9 @@ FUNCTION float4 add_squares(float4 sums, float4 queries, float target) {
 }
 
 // Leaves the distances in `tile`, as targets x queries. The caller syncs before reading them.
-FUNCTION void measure_tile(IN(float) queries, uint first_query, uint query_end, IN(float) targets,
-                           uint first_target, uint target_end, uint columns, LOCAL float4* slabs,
-                           LOCAL float4* tile) {
+FUNCTION void measure_tile(GLOBAL const float* queries, uint first_query, uint query_end,
+                           GLOBAL const float* targets, uint first_target, uint target_end, uint columns,
+                           LOCAL float4* slabs, LOCAL float4* tile) {
   const uint across = local_id() % ACROSS, down = local_id() / ACROSS;
   float4 first = make_float4(0.0f, 0.0f, 0.0f, 0.0f), second = first, third = first, fourth = first;
   for (uint column = 0; column < columns; column += DEPTH) {
@@ -85,7 +86,7 @@ KERNEL capped_distances(IN(float) queries, uint count, IN(float) targets, uint t
   const uint first = group_id() * TILE;
   measure_tile(queries, first, count, targets, 0, target_count, columns, slabs, tile);
   sync_group();
-  for (uint at = local_id(); at < min((uint)TILE, count - first) * target_count; at += GROUP) {
+  FOR_EACH (at, min((uint)TILE, count - first) * target_count) {
     const uint query = at / target_count;
     distances[(ulong)first * target_count + at] =
         fmin(caps[first + query], ((LOCAL float*)tile)[at % target_count * TILE + query]);
@@ -100,7 +101,7 @@ typedef struct {
 } Shortlist;
 
 // Cuts a list to between k and k + slack keys, by bisection.
-FUNCTION Shortlist cut_list(Shortlist list, OUT(ulong) keys, uint k, uint slack) {
+FUNCTION Shortlist cut_list(Shortlist list, GLOBAL ulong* keys, uint k, uint slack) {
   if (list.size <= k + slack) return list;
   ulong low = keys[0], high = low;
   for (uint i = 1; i < list.size; ++i) {
@@ -130,7 +131,8 @@ typedef struct {
   uint step, at, end, seen;
 } Walk;
 
-FUNCTION Walk next_targets(Walk walk, IN(uint) starts, uint cells, IN(uint) marks, uint home, uint k) {
+FUNCTION Walk next_targets(Walk walk, GLOBAL const uint* starts, uint cells, GLOBAL const uint* marks,
+                           uint home, uint k) {
   for (; walk.at >= walk.end && walk.step < (walk.seen > k ? cells : 2 * cells); ++walk.step) {
     const uint cell = (home + walk.step) % cells;
     if ((marks[cell / 32] >> cell % 32 & 1) != (walk.step < cells ? 1 : 0)) continue;

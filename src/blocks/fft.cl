@@ -11,7 +11,7 @@ FUNCTION float2 times(float2 a, float2 b) {
 }
 
 // Forward and in natural order. It syncs before and after.
-FUNCTION void transform(LOCAL float2* data, uint size, IN(float2) turns) {
+FUNCTION void transform(LOCAL float2* data, uint size, GLOBAL const float2* turns) {
   const uint quarter = size / 4;
   uint done = 1;
   for (; done <= quarter; done *= 4) {
@@ -40,7 +40,7 @@ FUNCTION void transform(LOCAL float2* data, uint size, IN(float2) turns) {
     }
   }
   sync_group();
-  for (uint j = local_id(); done < size && j < done; j += GROUP) {
+  FOR_EACH (j, size - done) {
     const float2 x0 = data[j], x1 = times(data[j + done], turns[j * (LONGEST / size)]);
     data[j] = plus(x0, x1);
     data[j + done] = minus(x0, x1);
@@ -52,10 +52,9 @@ FUNCTION void transform(LOCAL float2* data, uint size, IN(float2) turns) {
 KERNEL transform_rows(OUT(float2) rows, uint size, float sign, IN(float2) turns) {
   SHARED float2 data[LONGEST];
   const ulong first = (ulong)group_id() * size;
-  for (uint i = local_id(); i < size; i += GROUP)
-    data[i] = make_float2(rows[first + i].x, sign * rows[first + i].y);
+  FOR_EACH (i, size) data[i] = make_float2(rows[first + i].x, sign * rows[first + i].y);
   transform(data, size, turns);
-  for (uint i = local_id(); i < size; i += GROUP) rows[first + i] = make_float2(data[i].x, sign * data[i].y);
+  FOR_EACH (i, size) rows[first + i] = make_float2(data[i].x, sign * data[i].y);
 }
 
 // The convolution reads its size from the device, so groups loop over their work.
@@ -67,10 +66,9 @@ KERNEL transform_even(IN(uint) shape, IN(float) square, IN(float) filter, IN(flo
   SHARED float2 data[LONGEST];
   const uint side = shape[SIDE], size = 2 * side, rows = shape[KERNEL_IS_NEW] != 0 ? side + 1 : 0;
   for (uint row = group_id(); row < rows; row += group_count()) {
-    for (uint i = local_id(); i < size; i += GROUP)
-      data[i] = make_float2(square[row * rows + min(i, size - i)], 0.0f);
+    FOR_EACH (i, size) data[i] = make_float2(square[row * rows + min(i, size - i)], 0.0f);
     transform(data, size, turns);
-    for (uint k = local_id(); k < rows; k += GROUP) {
+    FOR_EACH (k, rows) {
       result[k * rows + row] = data[k].x * filter[k * (LONGEST / size)] / (float)size;
     }
   }
@@ -81,12 +79,12 @@ KERNEL rows_forward(IN(uint) shape, IN(float) grid, IN(float2) turns, OUT(float4
   SHARED float2 data[LONGEST];
   const uint side = shape[SIDE], size = 2 * side;
   for (uint pair = group_id(); pair < side / 2; pair += group_count()) {
-    for (uint x = local_id(); x < size; x += GROUP) {
+    FOR_EACH (x, size) {
       data[x] = x < side ? make_float2(grid[pair * size + x], grid[pair * size + side + x])
                          : make_float2(0.0f, 0.0f);
     }
     transform(data, size, turns);
-    for (uint k = local_id(); k <= side; k += GROUP) {
+    FOR_EACH (k, side + 1) {
       const float2 z = data[k], mirror = data[(size - k) & (size - 1)];
       halfway[k * (side / 2) + pair] = make_float4(0.5f * (z.x + mirror.x), 0.5f * (z.y - mirror.y),
                                                    0.5f * (z.y + mirror.y), 0.5f * (mirror.x - z.x));
@@ -100,15 +98,14 @@ KERNEL filter_columns(IN(uint) shape, IN(float) spectrum, IN(float2) turns, OUT(
   SHARED float2 data[LONGEST];
   const uint side = shape[SIDE], size = 2 * side;
   for (uint k = group_id(); k <= side; k += group_count()) {
-    for (uint y = local_id(); y < size; y += GROUP)
-      data[y] = y < side ? halfway[k * side + y] : make_float2(0.0f, 0.0f);
+    FOR_EACH (y, size) data[y] = y < side ? halfway[k * side + y] : make_float2(0.0f, 0.0f);
     transform(data, size, turns);
-    for (uint j = local_id(); j < size; j += GROUP) {
+    FOR_EACH (j, size) {
       const float factor = spectrum[k * (side + 1) + min(j, size - j)];
       data[j] = make_float2(factor * data[j].x, -factor * data[j].y);
     }
     transform(data, size, turns);
-    for (uint y = local_id(); y < side; y += GROUP) halfway[k * side + y] = data[y];
+    FOR_EACH (y, side) halfway[k * side + y] = data[y];
   }
 }
 
@@ -116,13 +113,13 @@ KERNEL rows_back(IN(uint) shape, IN(float4) halfway, IN(float2) turns, OUT(float
   SHARED float2 data[LONGEST];
   const uint side = shape[SIDE], size = 2 * side;
   for (uint pair = group_id(); pair < side / 2; pair += group_count()) {
-    for (uint k = local_id(); k < size; k += GROUP) {
+    FOR_EACH (k, size) {
       const float4 two = halfway[min(k, size - k) * (side / 2) + pair];
       const float sign = k <= side ? 1.0f : -1.0f;
       data[k] = make_float2(two.x - sign * two.w, sign * two.y + two.z);
     }
     transform(data, size, turns);
-    for (uint x = local_id(); x < side; x += GROUP) {
+    FOR_EACH (x, side) {
       grid[pair * size + x] = data[x].x;
       grid[pair * size + side + x] = data[x].y;
     }

@@ -7,8 +7,8 @@
 #define SLAB (DEPTH * PITCH)
 
 // A slab holds DEPTH terms of TILE lines. Neighbouring items load along whichever of the two is contiguous.
-FUNCTION void load_slab(IN(float) matrix, ulong line_stride, ulong term_stride, uint first_line, uint lines,
-                        uint first_term, uint term_end, LOCAL float4* slab) {
+FUNCTION void load_slab(GLOBAL const float* matrix, ulong line_stride, ulong term_stride, uint first_line,
+                        uint lines, uint first_term, uint term_end, LOCAL float4* slab) {
 #pragma unroll
   for (uint i = 0; i < TILE * DEPTH / GROUP; ++i) {
     const uint at = i * GROUP + local_id();

@@ -7,6 +7,12 @@ typedef uint word;
 
 FUNCTION ulong global_id(void) { return (ulong)group_id() * GROUP + local_id(); }
 
+// Shares out 0 to count - 1 among a group. All items loop equally often, because PoCL 3.1 miscompiles a loop
+// between barriers that some items skip.
+#define FOR_EACH(index, count)                                                                 \
+  for (uint passed = 0, index = local_id(); passed < (count); passed += GROUP, index += GROUP) \
+    if (index < (count))
+
 // A sum that keeps what rounding takes from it (Kahan, 1965): x is the sum, y its excess.
 FUNCTION float2 add_carefully(float2 sum, float value) {
   const float corrected = value - sum.y, next = sum.x + corrected;

@@ -8,6 +8,7 @@ typedef long long slong;
 #define FUNCTION __device__ __forceinline__
 #define IN(type) const type* __restrict__
 #define OUT(type) type* __restrict__
+#define GLOBAL
 #define SHARED __shared__
 #define LOCAL
 

@@ -3,9 +3,10 @@ typedef long slong;
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define FUNCTION static inline __attribute__((always_inline))
-// Arrays in device memory. No two arguments of a kernel overlap, unless both are IN.
+// A kernel's arrays, of which no two overlap unless both are IN. A function takes them as GLOBAL pointers.
 #define IN(type) __global const type* restrict
 #define OUT(type) __global type* restrict
+#define GLOBAL __global
 // A work-group's own memory: SHARED declares it, and LOCAL points into it.
 #define SHARED __local
 #define LOCAL __local

@@ -132,7 +132,7 @@ KERNEL spread(IN(float2) positions, uint count, IN(uint) shape, IN(float) frame,
   const float2 middle = positions[min(group_id() * GROUP + GROUP / 2, count - 1)];
   const uint left = stencil_at(middle.x, frame[LEFT], frame[SPACING], side).node - WINDOW / 2 + 2;
   const uint bottom = stencil_at(middle.y, frame[BOTTOM], frame[SPACING], side).node - WINDOW / 2 + 2;
-  for (uint at = local_id(); at < WINDOW * WINDOW; at += GROUP) window[at] = 0;
+  FOR_EACH (at, WINDOW * WINDOW) window[at] = 0;
   sync_group();
   if (i < count) {
     const Stencil x = stencil_at(positions[i].x, frame[LEFT], frame[SPACING], side);
@@ -151,7 +151,7 @@ KERNEL spread(IN(float2) positions, uint count, IN(uint) shape, IN(float) frame,
     if (frame[CUTOFF] > 0.0f) next[i] = atomic_xchg(heads + cell_at(x.node, y.node, side), i);
   }
   sync_group();
-  for (uint at = local_id(); at < WINDOW * WINDOW; at += GROUP) {
+  FOR_EACH (at, WINDOW * WINDOW) {
     if (window[at] != 0)
       atomic_add_wide(charges + ((bottom + at / WINDOW) * side + left + at % WINDOW), window[at]);
   }
@@ -164,8 +164,8 @@ KERNEL charges_to_floats(IN(uint) shape, IN(ulong) charges, OUT(float) grid) {
 }
 
 // In x and y the push, in z the potential. About 25 operations a pair; the latency of the lists binds it.
-FUNCTION float4 repel_near_pairs(IN(float2) positions, uint i, uint cell, uint across, float cutoff,
-                                 IN(uint) heads, IN(uint) next) {
+FUNCTION float4 repel_near_pairs(GLOBAL const float2* positions, uint i, uint cell, uint across, float cutoff,
+                                 GLOBAL const uint* heads, GLOBAL const uint* next) {
   const float slope = 1.0f / (1.0f + cutoff * cutoff);
   slong x = 0, y = 0, sum = 0;
   for (uint around = 0; around < 9; ++around) {

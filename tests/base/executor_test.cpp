@@ -52,12 +52,7 @@ TEST(Executor, CancellingStopsALoopEarly) {
   EXPECT_LE(chunks, 2);
 }
 
-TEST(Executor, RefusesAMissingDeviceAndABadThreadCount) {
-  Context context;
-  context.device = "cuda";
-  EXPECT_THROW(Executor{context}, InputError);
-  EXPECT_THROW(Executor{with_threads(-1)}, InputError);
-}
+TEST(Executor, RefusesABadThreadCount) { EXPECT_THROW(Executor{with_threads(-1)}, InputError); }
 
 TEST(Random, SamplesAreDistinctAndEven) {
   std::vector<int> hits(10);

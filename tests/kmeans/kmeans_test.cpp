@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-#include "support/data.hpp"
+#include "support/lloyd.hpp"
 #include "support/targets.hpp"
 
 namespace lanewise::test {
@@ -14,36 +14,7 @@ using testing::HasSubstr;
 
 LANEWISE_TARGET_SUITE(KMeansRun);
 
-KMeansOptions with_k(std::size_t k) {
-  KMeansOptions options;
-  options.k = k;
-  return options;
-}
-
-TEST_P(KMeansRun, FollowsPlainLloyd) {
-  const Matrix<double> data = blobs<double>(5003, 7, 2, 1, 1);
-  const Matrix<double> start = take_rows(data, all_indices(19));
-  Matrix<double> centers = start;
-  std::vector<std::int32_t> labels(data.rows());
-  for (int iteration = 0; iteration <= 4; ++iteration) {
-    Matrix<double> sums(19, 7, 0.0);
-    std::vector<double> sizes(19);
-    for (std::size_t i = 0; i < data.rows(); ++i) {
-      labels[i] = std::ranges::min(all_indices(19), {},
-                                   [&](auto k) { return squared_distance(data[i], centers[k], 7); });
-      ++sizes[labels[i]];
-      for (std::size_t c = 0; c < 7; ++c) sums[labels[i]][c] += data[i][c];
-    }
-    for (std::size_t i = 0; i < 19 * 7 && iteration < 4; ++i)
-      centers.values()[i] = sums.values()[i] / sizes[i / 7];
-  }
-  KMeansOptions options;
-  options.init = start.view();
-  options.max_iterations = 4;
-  const KMeansResult result = kmeans(data.view(), options);
-  EXPECT_EQ(result.labels, labels);
-  EXPECT_LT(squared_distance(result.centers.data(), centers[0], 19 * 7), 1e-20);
-}
+TEST_P(KMeansRun, FollowsPlainLloyd) { expect_plain_lloyd(5003, 7, 19, {}); }
 
 // faiss issue 1799.
 TEST(KMeans, InertiaIsARecountAndEveryRowIsAtItsNearestCenter) {

@@ -51,6 +51,12 @@ double squared_distance(const A* a, const B* b, std::size_t columns) {
   return sum;
 }
 
+inline double relative_error(const Matrix<float>& found, const Matrix<double>& wanted) {
+  const std::vector<double> zero(wanted.values().size());
+  return std::sqrt(squared_distance(found[0], wanted[0], zero.size()) /
+                   squared_distance(zero.data(), wanted[0], zero.size()));
+}
+
 /// The k other rows nearest to `row`, nearest first.
 template <class T>
 std::vector<std::uint32_t> nearest_rows(const T* data, std::size_t rows, std::size_t columns, std::size_t row,
