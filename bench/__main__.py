@@ -3,7 +3,8 @@ import os
 
 from bench import csv_reading, data, tsne, whole_map
 from bench.limits import measure_limits
-from bench.measure import WORK, Bench
+from bench.measure import Bench
+from bench.tables import WORK
 
 
 def main() -> None:

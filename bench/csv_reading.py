@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from bench import data
-from bench.measure import WORK, Bench, Run, median, print_header, print_row
+from bench.measure import Bench, Run, median
+from bench.tables import WORK, print_header, print_row
 
 
 def orders(rows: int = 1_500_000) -> Any:

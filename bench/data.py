@@ -10,7 +10,7 @@ import rdata
 from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 
-from bench.measure import BUILD
+from bench.tables import BUILD
 
 Array = NDArray[Any]
 

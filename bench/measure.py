@@ -1,4 +1,4 @@
-"""Running a tool in a process of its own, and printing tables."""
+"""Running a tool in a process of its own."""
 
 import json
 import os
@@ -7,13 +7,10 @@ import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from bench.limits import Limits
-
-BUILD = Path(__file__).resolve().parents[1] / "build"
-WORK = BUILD / "bench"
+from bench.tables import BUILD, WORK
 
 
 @dataclass
@@ -43,7 +40,16 @@ class Bench:
     def lanewise_once(self, *arguments: object) -> Run:
         """Timed as a whole process: start, reading and writing included."""
         return self.process(
-            [BUILD / "release/lanewise", *arguments, "--threads", self.threads, "--json", "--quiet"]
+            [
+                BUILD / "release/lanewise",
+                *arguments,
+                "--device",
+                "cpu",
+                "--threads",
+                self.threads,
+                "--json",
+                "--quiet",
+            ]
         )
 
     def lanewise(self, *arguments: object) -> Run:
@@ -57,13 +63,3 @@ class Bench:
 
 def median(runs: list[Run]) -> Run:
     return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
-
-
-def print_row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def print_header(title: str, *names: str) -> None:
-    print(f"\n{title}\n")
-    print_row(*names)
-    print_row(*["---"] * len(names))

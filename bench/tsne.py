@@ -4,8 +4,9 @@ import numpy as np
 from sklearn.neighbors import kneighbors_graph
 
 from bench import data
-from bench.measure import WORK, Bench, Run, print_header, print_row
+from bench.measure import Bench, Run
 from bench.quality import Judge
+from bench.tables import WORK, print_header, print_row
 
 PEERS = ["openTSNE", "oneDAL", "scikit-learn"]
 VARIANTS = [["--reorder", "none"], ["--iterations", "750"], ["--iterations", "3000"]]

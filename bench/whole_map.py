@@ -1,7 +1,8 @@
 """The whole of `map`, from file to page, against t-SNE alone on the same file."""
 
 from bench.data import FASHION_IMAGES, FASHION_LABELS
-from bench.measure import WORK, Bench, median, print_header, print_row
+from bench.measure import Bench, median
+from bench.tables import WORK, print_header, print_row
 
 TSNE_STAGES = [
     "pca",

@@ -35,7 +35,8 @@ FUNCTION void measure_tile(GLOBAL const float* queries, uint first_query, uint q
     load_slab(queries, first_query, query_end, columns, column, slabs);
     load_slab(targets, first_target, target_end, columns, column, slabs + SLAB);
     sync_group();
-    const uint depth = min((uint)DEPTH, columns - column);
+    // A warp with no targets has nothing to do, which counts when there are few.
+    const uint depth = first_target + 4 * down < target_end ? min((uint)DEPTH, columns - column) : 0;
 #pragma unroll 4
     for (uint c = 0; c < depth; ++c) {
       const float4 query = slabs[c * PITCH + across], target = slabs[SLAB + c * PITCH + down];

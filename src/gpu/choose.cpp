@@ -71,9 +71,10 @@ void gpu::run_on_device(const Context& context, bool job_would_gain,
   std::string note;
   try {
     if (std::optional<FoundDevice> found = choose_device(context.device, job_would_gain)) {
-      Device device(std::move(*found));
+      std::unique_ptr<Device> device;
       Executor executor(context);
-      executor.attach(device, device.driver(), device.info().id);
+      device = executor.timed("device", [&] { return std::make_unique<Device>(std::move(*found)); });
+      executor.attach(*device, device->driver(), device->info().id);
       job(executor);
       return;
     }

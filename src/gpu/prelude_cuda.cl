@@ -4,7 +4,8 @@ typedef unsigned int uint;
 typedef unsigned long long ulong;
 typedef long long slong;
 
-#define KERNEL extern "C" __global__ void __launch_bounds__(GROUP)
+// Without a least number of groups, the compiler spills registers to fit more of them.
+#define KERNEL extern "C" __global__ void __launch_bounds__(GROUP, 4)
 #define FUNCTION __device__ __forceinline__
 #define IN(type) const type* __restrict__
 #define OUT(type) type* __restrict__

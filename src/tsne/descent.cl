@@ -1,5 +1,7 @@
 // The steps of t-SNE's loop other than repulsion. A map is a float2 for each row.
 #define ROW_LANES 16
+// Entries that an item loads before it uses any, to cover the memory's latency.
+#define IN_FLIGHT 4
 
 // ROW_LANES items share a row. An entry costs 8 bytes from memory, a gather of 8 and 11 operations. Memory
 // binds it while the order keeps the gathers in cache.
@@ -11,13 +13,24 @@ KERNEL attract(IN(uint) starts, IN(uint) columns, IN(float) values, uint count, 
   float x = 0.0f, y = 0.0f;
   if (row < count) {
     const float2 own = positions[row];
-#pragma unroll 4
-    for (uint at = starts[row] + lane; at < starts[row + 1]; at += ROW_LANES) {
-      const float2 other = positions[columns[at]];
-      const float dx = own.x - other.x, dy = own.y - other.y;
-      const float strength = quick_divide(values[at], fma(dx, dx, fma(dy, dy, 1.0f)));
-      x = fma(strength, dx, x);
-      y = fma(strength, dy, y);
+    const uint end = starts[row + 1];
+    for (uint first = starts[row] + lane; first < end; first += IN_FLIGHT * ROW_LANES) {
+      uint others[IN_FLIGHT];
+      float weights[IN_FLIGHT];
+#pragma unroll
+      for (uint i = 0; i < IN_FLIGHT; ++i) {
+        const uint at = first + i * ROW_LANES;
+        others[i] = at < end ? columns[at] : (uint)row;
+        weights[i] = at < end ? values[at] : 0.0f;
+      }
+#pragma unroll
+      for (uint i = 0; i < IN_FLIGHT; ++i) {
+        const float2 other = positions[others[i]];
+        const float dx = own.x - other.x, dy = own.y - other.y;
+        const float strength = quick_divide(weights[i], fma(dx, dx, fma(dy, dy, 1.0f)));
+        x = fma(strength, dx, x);
+        y = fma(strength, dy, y);
+      }
     }
   }
   x = lanes_sum(x, ROW_LANES, scratch);

@@ -59,7 +59,7 @@ def test_bad_files(lanewise, command, output, case):
         ("--perplexity nan", "--perplexity takes a number"),
         ("--threads -1", "--threads takes a whole number"),
         ("--label colour", "but the columns are: plant_id, kind"),
-        ("--device cuda", "device 'cuda' is not available"),
+        ("--device gpu", "use auto, cpu, cuda[:N] or opencl[:N]"),
         ("--encoding klingon", "--encoding klingon is unknown"),
         ("--metric manhattan", "euclidean|cosine"),
         ("-o map.pdf", "use .html"),
@@ -89,11 +89,12 @@ def test_a_failed_write_changes_no_output(lanewise):
     assert (Path("map.html").read_text(), sorted(os.listdir())) == ("earlier", ["examples", "map.html"])
 
 
-def test_ctrl_c_during_the_progress_bar(lanewise):
+@pytest.mark.parametrize("device", ["cpu", "opencl"])
+def test_ctrl_c_during_the_progress_bar(lanewise, device):
     Path("xy.csv").write_text("earlier")
     terminal, its_end = pty.openpty()
     with subprocess.Popen(
-        [lanewise.path, "tsne", GARDEN, "--iterations", "1000000000"], stderr=its_end
+        [lanewise.path, "tsne", GARDEN, "--iterations", "1000000000", "--device", device], stderr=its_end
     ) as run:
         os.close(its_end)
         try:

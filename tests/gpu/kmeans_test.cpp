@@ -22,7 +22,7 @@ TEST_P(DeviceKMeans, SeedingDrawsAndWeighsRowsByTheirDistance) {
     for (std::size_t i = 0; i < rows; ++i) weights[i] = squared_distance(points[i], points[0], 3);
     KMeansSteps::PerTrial<double> shares{1e-30, 1};
     for (std::size_t t = 2; t < shares.size(); ++t) shares[t] = Random(rows).uniform(t);
-    for (std::size_t round = 0; round < std::min<std::size_t>(2, rows - 1); ++round) {
+    for (std::size_t round = 0; round < std::min<std::size_t>(is_slow() ? 1 : 2, rows - 1); ++round) {
       std::partial_sum(weights.begin(), weights.end(), running.begin() + 1);
       const auto drawn = steps->draw(shares).value_or(KMeansSteps::PerTrial<std::uint32_t>());
       const auto totals = steps->try_rows(drawn);

@@ -30,7 +30,7 @@ class NvrtcBuild : public testing::TestWithParam<const char*> {
   }
 
   gpu::Nvrtc::Output compile(const gpu::Program& program) const {
-    // The comment defeats NVRTC's own cache, whose hits have no log.
+    // A changing line defeats NVRTC's own cache, whose hits have no log.
     const std::string unique = "\n#define NOW " + std::to_string(std::time(nullptr));
     return compiler_->compile(whole_source(program, gpu::Language::cuda) + unique, GetParam(),
                               {"--ptxas-options=-v"});

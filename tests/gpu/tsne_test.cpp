@@ -40,6 +40,15 @@ TEST_P(DeviceTsne, RepulsionOverAllPairs) {
 TEST_P(DeviceTsne, RepulsionOnTheFineGrid) {
   if (is_slow()) return expect_repulsion_at(device, 263, 64, {5}, 0.01, 1e-3);
   expect_repulsion_at(device, 2503, 256, {1e-4F, 0.1F, 5, 17, 18, 55, 30}, 0.01, 1e-3);
+  // The sparsest map that a fine grid is used for.
+  expect_repulsion_at(device, 4161, gpu::largest_grid_side(4161), {100}, 0.01, 1e-3);
+
+  Matrix<float> y = map_of_span(2503, 55);
+  y[0][0] = 700;
+  gpu::Floats push(device, y.rows(), 2);
+  const float z =
+      gpu::Repulsion(device, y.rows(), gpu::Fft::longest / 2).compute(upload(y), push).read()[0][0];
+  expect_repulsion(y, push.read(), z, 0.01, 1e-3);
 }
 
 TEST_P(DeviceTsne, RepulsionOnTheCoarseGridWithNearPairs) {

@@ -25,8 +25,10 @@ class EachDevice : public testing::TestWithParam<std::string> {
 
   gpu::FoundDevice found() const { return gpu::choose_device(GetParam(), true).value_or(gpu::FoundDevice()); }
 
-  /// Oclgrind takes only small sizes.
-  bool is_slow() const { return device.info().kind == "simulator"; }
+  /// Oclgrind and compute-sanitizer take only small sizes.
+  bool is_slow() const {
+    return device.info().kind == "simulator" || std::getenv("LANEWISE_SMALL_TESTS") != nullptr;
+  }
   std::vector<std::size_t> sizes(std::vector<std::size_t> small,
                                  const std::vector<std::size_t>& large) const {
     if (!is_slow()) small.insert(small.end(), large.begin(), large.end());

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Builds from a ./dev deps prefix with no network, tests every device, and benchmarks. A failing step does not
+# stop the later ones, since time on such a host is short.
+set -uo pipefail
+step=all
+[[ ${1:-} == test || ${1:-} == bench ]] && step=$1 && shift
+prefix=$(realpath -m "${LANEWISE_DEPS:-build/deps}")
+if [[ ! -d $prefix/include ]]; then
+  echo "dev: $prefix is missing; run ./dev deps on a Debian machine and copy it here, or set LANEWISE_DEPS" >&2
+  exit 2
+fi
+python=${PYTHON:-python3}
+failed=()
+attempt() { "$@" || failed+=("$*"); }
+
+export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}/usr/local/cuda/lib64
+if [[ -z ${OCL_ICD_VENDORS:-} && ! -d /etc/OpenCL/vendors ]]; then
+  # Containers get NVIDIA's OpenCL driver without the file that names it.
+  export OCL_ICD_VENDORS=libnvidia-opencl.so.1
+fi
+
+cmake --preset gpu -DCMAKE_PREFIX_PATH="$prefix" --log-level=WARNING >/dev/null &&
+  cmake --build --preset gpu --parallel "$(getconf _NPROCESSORS_ONLN)" --target lanewise_cli lanewise_device_tests ||
+  exit 1
+build/gpu/lanewise devices
+
+if [[ $step != bench ]]; then
+  tests=(build/gpu/tests/lanewise_device_tests --gtest_brief=1)
+  attempt "${tests[@]}"
+  if command -v compute-sanitizer >/dev/null; then
+    for tool in memcheck racecheck initcheck synccheck; do
+      attempt env LANEWISE_SMALL_TESTS=1 compute-sanitizer --tool "$tool" --error-exitcode 1 "${tests[@]}" \
+        '--gtest_filter=On/*/cuda0'
+    done
+  else
+    echo "dev: compute-sanitizer is not installed, so it did not run" >&2
+  fi
+fi
+if [[ $step != test ]]; then
+  attempt "$python" tools/fashion_mnist.py build/data --source "$prefix/share/datasets/fashion-mnist"
+  attempt "$python" -m bench.gpu "$@"
+fi
+((${#failed[@]} == 0)) || { printf 'dev: failed: %s\n' "${failed[@]}" >&2 && exit 1; }
