@@ -25,6 +25,7 @@ Neighbors search_marked(const Numbered& queries, const Numbered& targets, std::s
   for (std::size_t done = 0; done < tasks; done += wave) {
     if (done > 0) device.driver().finish();
     executor.check_cancelled();
+    // Only the search of all rows among themselves is long enough for a progress bar.
     if (done > 0 && &queries.rows == &targets.rows)
       executor.progress("neighbours", static_cast<double>(done) / static_cast<double>(tasks));
     device.launch(program, "find_k_nearest", {std::min(wave, tasks - done)}, queries.rows, queries.ids, homes,

@@ -69,18 +69,22 @@ std::optional<gpu::FoundDevice> gpu::choose_device(const std::string& name, bool
 void gpu::run_on_device(const Context& context, bool job_would_gain,
                         const std::function<void(Executor&)>& job) {
   std::string note;
-  try {
-    if (std::optional<FoundDevice> found = choose_device(context.device, job_would_gain)) {
-      std::unique_ptr<Device> device;
-      Executor executor(context);
+  if (std::optional<FoundDevice> found = choose_device(context.device, job_would_gain)) {
+    const std::string id = found->info.id;
+    std::unique_ptr<Device> device;
+    Executor executor(context);
+    try {
       device = executor.timed("device", [&] { return std::make_unique<Device>(std::move(*found)); });
-      executor.attach(*device, device->driver(), device->info().id);
+      executor.attach(*device, device->driver(), id);
       job(executor);
       return;
+    } catch (const TooLarge& error) {
+      if (context.device != "auto") throw;
+      note = fmt::format("Ran on the CPU, because {}.", error.cause());
+    } catch (const Error&) {
+      if (context.device != "auto" || device) throw;
+      note = fmt::format("Ran on the CPU, because {0} would not open; --device {0} says why.", id);
     }
-  } catch (const TooLarge& error) {
-    if (context.device != "auto") throw;
-    note = fmt::format("Ran on the CPU, because {}.", error.cause());
   }
   Executor executor(context);
   if (!note.empty()) executor.note(note);

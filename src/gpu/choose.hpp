@@ -14,8 +14,8 @@ namespace lanewise::gpu {
 /// Throws an `InputError` for a named device that cannot be used.
 std::optional<FoundDevice> choose_device(const std::string& name, bool job_would_gain);
 
-/// Runs the job with an executor on the chosen device. If "auto" chose one that proves too small, runs it
-/// again on the CPU, with a note.
+/// Runs the job with an executor on the chosen device. If "auto" chose one that will not open or proves too
+/// small, runs it on the CPU, with a note.
 void run_on_device(const Context& context, bool job_would_gain, const std::function<void(Executor&)>& job);
 
 }  // namespace lanewise::gpu

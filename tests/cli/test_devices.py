@@ -79,7 +79,6 @@ def test_fashion_mnist_on_opencl_matches_the_cpu_and_itself(lanewise, root):
         means = pd.DataFrame(components).groupby(rows["cluster"]).transform("mean").to_numpy()
         assert report["inertia"] == pytest.approx(((components - means) ** 2).sum(), rel=1e-3)
         runs[name] = (report["device"], report["inertia"], recall(components, rows[["x", "y"]]))
-    print(runs)
     assert runs["first"] == (
         "opencl:0",
         pytest.approx(runs["cpu"][1], rel=1e-3),
@@ -124,6 +123,7 @@ def test_devices_lists_what_is_usable_and_why_the_rest_is_not(lanewise, double):
         ("cuda:1", {}, 2, "the last is cuda:0; `lanewise devices`"),
         ("cuda:x", {}, 2, "no device 'cuda:x'"),
         ("cuda", {"version": 11080}, 2, "update it to one for 12"),
+        ("cuda", {"busy": 1}, 1, "could not open the device.*nvidia-smi"),
         ("cuda", {"free_mb": 0}, 2, "ran out of memory; use --device cpu"),
         ("cuda", {"broken_compiler": 1, "capability": 75}, 1, "did not build for cuda:0 .*--device cpu"),
         ("cuda", {"fault_at": 40}, 1, "illegal memory access .* --device cpu"),
@@ -165,6 +165,7 @@ def test_auto_takes_only_a_real_gpu_and_only_for_a_large_job_that_fits(lanewise,
         "Ran on the CPU, because the CUDA device ran out of memory.",
     )
     assert Path("xy.csv").read_bytes() == on_cpu
+    assert "Ran on the CPU, because cuda:0 would not open" in lanewise(*large, env=double(busy=1)).stderr
 
 
 def test_the_loop_reads_nothing_back(lanewise, double):

@@ -16,7 +16,7 @@ LANEWISE_CUDA_CALLS(DECLARE_CALL)
 
 namespace {
 
-constexpr int invalid_value = 1, out_of_memory = 2, no_device = 100, invalid_device = 101,
+constexpr int invalid_value = 1, out_of_memory = 2, unavailable = 46, no_device = 100, invalid_device = 101,
               invalid_image = 200, not_found = 500, not_ready = 600, illegal_address = 700;
 constexpr std::size_t guard_bytes = 4096;
 // A NaN as a float, and far out of range as an index.
@@ -109,6 +109,7 @@ int cuDeviceTotalMem_v2(std::size_t* bytes, int device) {
 }
 
 int cuDevicePrimaryCtxRetain(void** context, int device) {
+  if (setting("CUDA_DOUBLE_BUSY", 0) != 0) return unavailable;
   *context = &state;
   ++state.retained;
   return device_status(device);
