@@ -27,7 +27,9 @@ build/gpu/lanewise devices
 if [[ $step != bench ]]; then
   tests=(build/gpu/tests/lanewise_device_tests --gtest_brief=1)
   attempt "${tests[@]}"
-  if command -v compute-sanitizer >/dev/null; then
+  if ! build/gpu/lanewise devices --device cuda >/dev/null; then
+    failed+=("compute-sanitizer, which needs a usable CUDA device")
+  elif command -v compute-sanitizer >/dev/null; then
     for tool in memcheck racecheck initcheck synccheck; do
       attempt env LANEWISE_SMALL_TESTS=1 compute-sanitizer --tool "$tool" --error-exitcode 1 "${tests[@]}" \
         '--gtest_filter=On/*/cuda0'
