@@ -3,7 +3,7 @@
 # stop the later ones, since time on such a host is short.
 set -uo pipefail
 step=all
-[[ ${1:-} == test || ${1:-} == bench ]] && step=$1 && shift
+[[ ${1:-} == test || ${1:-} == sanitize || ${1:-} == bench ]] && step=$1 && shift
 prefix=$(realpath -m "${LANEWISE_DEPS:-build/deps}")
 if [[ ! -d $prefix/include ]]; then
   echo "dev: $prefix is missing; run ./dev deps on a Debian machine and copy it here, or set LANEWISE_DEPS" >&2
@@ -11,8 +11,9 @@ if [[ ! -d $prefix/include ]]; then
 fi
 python=${PYTHON:-python3}
 failed=()
-attempt() { "$@" || failed+=("$*"); }
+attempt() { "$@" || { failed+=("$*") && false; }; }
 
+export PATH=$PATH:/usr/local/cuda/bin PYTHONUNBUFFERED=1
 export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}/usr/local/cuda/lib64
 if [[ -z ${OCL_ICD_VENDORS:-} && ! -d /etc/OpenCL/vendors ]]; then
   # Containers get NVIDIA's OpenCL driver without the file that names it.
@@ -24,21 +25,18 @@ cmake --preset gpu -DCMAKE_PREFIX_PATH="$prefix" --log-level=WARNING >/dev/null 
   exit 1
 build/gpu/lanewise devices
 
-if [[ $step != bench ]]; then
-  tests=(build/gpu/tests/lanewise_device_tests --gtest_brief=1)
+tests=(build/gpu/tests/lanewise_device_tests --gtest_brief=1)
+if [[ $step == all || $step == test ]]; then
   attempt "${tests[@]}"
-  if ! build/gpu/lanewise devices --device cuda >/dev/null; then
-    failed+=("compute-sanitizer, which needs a usable CUDA device")
-  elif command -v compute-sanitizer >/dev/null; then
-    for tool in memcheck racecheck initcheck synccheck; do
-      attempt env LANEWISE_SMALL_TESTS=1 compute-sanitizer --tool "$tool" --error-exitcode 1 "${tests[@]}" \
-        '--gtest_filter=On/*/cuda0'
-    done
-  else
-    echo "dev: compute-sanitizer is not installed, so it did not run" >&2
-  fi
 fi
-if [[ $step != test ]]; then
+# Without a CUDA device the filter would pass on no tests at all.
+if [[ $step == all || $step == sanitize ]] && attempt build/gpu/lanewise devices --device cuda >/dev/null; then
+  for tool in memcheck racecheck initcheck synccheck; do
+    attempt env LANEWISE_SMALL_TESTS=1 timeout 300 compute-sanitizer --tool "$tool" --error-exitcode 1 \
+      "${tests[@]}" '--gtest_filter=On/*/cuda0'
+  done
+fi
+if [[ $step == all || $step == bench ]]; then
   attempt "$python" tools/fashion_mnist.py build/data --source "$prefix/share/datasets/fashion-mnist"
   attempt "$python" -m bench.gpu "$@"
 fi

@@ -1,1 +1,1 @@
-"""A device beside the CPU path and PyTorch. It needs only NumPy and PyTorch, as a GPU host may have no more."""
+"""A device beside the CPU path and PyTorch. It needs only NumPy and PyTorch."""

@@ -31,9 +31,9 @@ class Host:
         return report | {"seconds": time.perf_counter() - start}
 
     def lanewise(self, *arguments: object) -> dict[str, Any]:
-        """The first run fills the kernel cache and does not count."""
-        runs = [self.lanewise_once(self.device, *arguments) for _ in range(self.repeats + 1)][1:]
-        return sorted(runs, key=lambda run: run["seconds"])[len(runs) // 2]
+        """The median run. The first, which may compile kernels, is reported apart."""
+        first, *runs = (self.lanewise_once(self.device, *arguments) for _ in range(self.repeats + 1))
+        return sorted(runs, key=lambda run: run["seconds"])[len(runs) // 2] | {"first": first["seconds"]}
 
     def seconds(self, work: Callable[..., object], *arguments: object) -> float:
         times = []

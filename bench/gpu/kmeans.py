@@ -4,6 +4,7 @@ import ctypes
 import subprocess
 import time
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -28,6 +29,13 @@ def scalar_seconds(points: Tensor, start: Tensor) -> float:
     return time.perf_counter() - began
 
 
+def iteration_seconds(long: dict[str, Any], short: dict[str, Any]) -> float:
+    """The difference leaves out what is done once, such as loading kernels."""
+    return float(
+        (long["stages"]["lloyd"] - short["stages"]["lloyd"]) / (long["iterations"] - short["iterations"])
+    )
+
+
 def run(host: Host, fashion: Tensor, limits: baselines.Limits) -> None:
     names = [
         "data",
@@ -44,12 +52,12 @@ def run(host: Host, fashion: Tensor, limits: baselines.Limits) -> None:
     for points, k in [(fashion.float(), 10), (fashion.float(), 256), (many, 10), (many, 256)]:
         start = points[:k]
         command = ["kmeans", saved("points", points), "--init", saved("start", start), "--tol", 0]
-        command += ["--max-iter", ITERATIONS, "-o", WORK / "labels.npy"]
-        ours, cpu = host.lanewise(*command), host.lanewise_once("cpu", *command)
+        command += ["-o", WORK / "labels.npy", "--max-iter"]
+        ours = host.lanewise(*command, ITERATIONS)
         count = ours["iterations"]
-        seconds = ours["stages"]["lloyd"] / count
+        seconds = iteration_seconds(ours, host.lanewise(*command, 1))
         others = [
-            cpu["stages"]["lloyd"] / cpu["iterations"],
+            iteration_seconds(*(host.lanewise_once("cpu", *command, limit) for limit in (ITERATIONS, 1))),
             host.seconds(baselines.lloyd, points, start, count) / count,
             scalar_seconds(points, start),
         ]
@@ -58,7 +66,7 @@ def run(host: Host, fashion: Tensor, limits: baselines.Limits) -> None:
             "{:,} x {}".format(*points.shape),
             k,
             f"{1e3 * seconds:.2f}",
-            f"{2 * points.numel() * k / seconds / limits.flops:.0%}",
+            f"{3 * points.numel() * k / seconds / limits.flops:.0%}",
             *(f"{other / seconds:.2f}x" for other in others),
             f"{ours['seconds']:.2f}",
             f"{ours['inertia'] / float(inertia):.4f}",

@@ -46,6 +46,7 @@ def run(host: Host, fashion: Tensor, limits: baselines.Limits) -> None:
         cpu = host.lanewise_once("cpu", *command)
         print_header("t-SNE of {:,} x {}".format(*data.shape), "figure", ours["device"], "CPU path")
         print_row("whole process, s", *(f"{report['seconds']:.2f}" for report in (ours, cpu)))
+        print_row("its first run, s", f"{ours['first']:.2f}", "")
         for stage in ours["stages"]:
             print_row(f"{stage}, s", *(f"{report['stages'].get(stage, 0):.3f}" for report in (ours, cpu)))
         print_row("iterations", ours["iterations"], cpu["iterations"])
@@ -54,6 +55,8 @@ def run(host: Host, fashion: Tensor, limits: baselines.Limits) -> None:
         print(f"\nAttraction moves {rate / 1e9:.1f} GB/s, {rate / limits.bytes_per_second:.0%} of a copy.")
         if data is fashion:
             compare_stages(host, points, ours)
+            whole = host.lanewise("map", command[1], "-o", WORK / "map.html")
+            print(f"The whole map takes {whole['seconds']:.2f} s.")
 
 
 def compare_stages(host: Host, points: Tensor, ours: dict[str, Any]) -> None:
@@ -70,14 +73,21 @@ def compare_stages(host: Host, points: Tensor, ours: dict[str, Any]) -> None:
 def run_reordering(host: Host, fashion: Tensor, limits: baselines.Limits) -> None:
     points = baselines.blends(fashion, 10_000_000 // host.shrink)
     command = ["tsne", saved("points", points), "-o", OUTPUT]
-    title = f"Reordering at {len(points):,} rows, one run each (published: 4.63x, with the stop)"
-    print_header(title, "--reorder", "seconds", "against auto", "iterations", "attraction, share of a copy")
     matrix_bytes = len(points) * (8 * entries_per_row(points) + 20)
     host.lanewise_once(host.device, "tsne", saved("warm", points[:12_000]), "-o", OUTPUT, "--iterations", 2)
-    reports = {
-        order: host.lanewise_once(host.device, *command, "--reorder", order) for order in ("auto", "none")
-    }
-    for order, report in reports.items():
-        ratio = report["seconds"] / reports["auto"]["seconds"]
-        share = matrix_bytes / attraction_seconds(report) / limits.bytes_per_second
-        print_row(order, f"{report['seconds']:.1f}", f"{ratio:.2f}x", report["iterations"], f"{share:.0%}")
+    title = f"Reordering at {len(points):,} rows, one run each; the published 4.63x is for reordering and stopping together"
+    names = ["seconds", "against the default", "iterations", "ms each", "attraction, share of a copy"]
+    print_header(title, "options", *names)
+    default = 0.0
+    for options in ["--reorder auto", "--reorder none", "--reorder none --iterations 1000"]:
+        report = host.lanewise_once(host.device, *command, *options.split())
+        default = default or report["seconds"]
+        loop = sum(report["stages"][stage] for stage in ("attraction", "repulsion", "update"))
+        print_row(
+            options,
+            f"{report['seconds']:.1f}",
+            f"{report['seconds'] / default:.2f}x",
+            report["iterations"],
+            f"{1e3 * loop / report['iterations']:.2f}",
+            f"{matrix_bytes / attraction_seconds(report) / limits.bytes_per_second:.0%}",
+        )

@@ -10,6 +10,7 @@ constexpr Program program{
 #include "embedded/distances.cl.inc"
 };
 constexpr std::size_t tile = program.constant("TILE");
+static_assert(tile == queries_per_group);
 constexpr std::size_t most_list_bytes = std::size_t{256} << 20;
 
 Neighbors search_marked(const Numbered& queries, const Numbered& targets, std::size_t k,

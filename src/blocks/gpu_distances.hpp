@@ -38,8 +38,10 @@ struct Probes {
   const Indices& cells;
 };
 
-/// Every query needs k targets other than itself. With probes, it also searches those of the queries beside
-/// it, and more cells if these hold too few.
+constexpr std::size_t queries_per_group = 64;
+
+/// Every query needs k targets other than itself. With probes, it also searches those of the other queries in
+/// its group, and more cells if these hold too few.
 Neighbors find_k_nearest(const Numbered& queries, const Numbered& targets, std::size_t k,
                          const Probes* probes, const Executor& executor);
 

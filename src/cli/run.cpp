@@ -54,7 +54,8 @@ void CommonOptions::declare(Command& command) {
 Run::Run(const CommonOptions& options)
     : options_(options), context_(interruptible(options.context)), executor_(context_) {
   // A missing device is reported before any long reading.
-  gpu::choose_device(context_.device, false);
+  if (context_.device != "auto" && context_.device != "cpu")
+    executor_.timed("device", [&] { gpu::choose_device(context_.device); });
   if (!options.quiet && isatty(STDERR_FILENO) != 0) {
     context_.progress = [this](std::string_view task, double fraction) { draw_progress(task, fraction); };
   }

@@ -26,6 +26,10 @@ std::vector<gpu::FoundDevice> devices_of(std::string_view driver) {
 
 bool is_usable(const gpu::FoundDevice& device) { return device.info.problem.empty(); }
 
+[[noreturn]] void refuse(const std::string& name, const gpu::FoundDevice& device) {
+  throw InputError(fmt::format("device '{}' cannot be used: {}", name, device.info.problem));
+}
+
 gpu::FoundDevice find_named(const std::string& name) {
   const std::string driver = name.substr(0, name.find(':'));
   if (std::ranges::count(drivers, driver) == 0) {
@@ -39,8 +43,7 @@ gpu::FoundDevice find_named(const std::string& name) {
     throw InputError(fmt::format("there is no device '{}', as the last is {}; `lanewise devices` lists them",
                                  name, found.back().info.id));
   }
-  if (!is_usable(*chosen))
-    throw InputError(fmt::format("device '{}' cannot be used: {}", name, chosen->info.problem));
+  if (!is_usable(*chosen)) refuse(name, *chosen);
   return *chosen;
 }
 
@@ -55,39 +58,46 @@ std::vector<DeviceInfo> devices() {
   return all;
 }
 
-std::optional<gpu::FoundDevice> gpu::choose_device(const std::string& name, bool job_would_gain) {
-  if (name == "cpu" || (name == "auto" && !job_would_gain)) return std::nullopt;
+std::optional<gpu::FoundDevice> gpu::choose_device(const std::string& name) {
+  if (name == "cpu") return std::nullopt;
   if (name != "auto") return find_named(name);
+  std::optional<FoundDevice> unusable;
   for (const std::string_view driver : drivers) {
     for (const FoundDevice& device : devices_of(driver)) {
-      if (is_usable(device) && device.info.kind == "gpu") return device;
+      if (device.info.kind != "gpu") continue;
+      if (is_usable(device)) return device;
+      if (!unusable) unusable = device;
     }
   }
+  if (unusable) refuse(unusable->info.id, *unusable);
   return std::nullopt;
 }
 
 void gpu::run_on_device(const Context& context, bool job_would_gain,
                         const std::function<void(Executor&)>& job) {
-  std::string note;
-  if (std::optional<FoundDevice> found = choose_device(context.device, job_would_gain)) {
-    const std::string id = found->info.id;
+  const bool automatic = context.device == "auto";
+  std::string obstacle;
+  if (context.device != "cpu" && (job_would_gain || !automatic)) {
     std::unique_ptr<Device> device;
     Executor executor(context);
     try {
-      device = executor.timed("device", [&] { return std::make_unique<Device>(std::move(*found)); });
-      executor.attach(*device, device->driver(), id);
-      job(executor);
-      return;
+      executor.timed("device", [&] {
+        if (auto found = choose_device(context.device)) device = std::make_unique<Device>(std::move(*found));
+      });
+      if (device) {
+        executor.attach(*device, device->driver(), device->info().id);
+        return job(executor);
+      }
     } catch (const TooLarge& error) {
-      if (context.device != "auto") throw;
-      note = fmt::format("Ran on the CPU, because {}.", error.cause());
-    } catch (const Error&) {
-      if (context.device != "auto" || device) throw;
-      note = fmt::format("Ran on the CPU, because {0} would not open; --device {0} says why.", id);
+      if (!automatic) throw;
+      obstacle = error.cause();
+    } catch (const Error& error) {
+      if (!automatic || device) throw;
+      obstacle = error.what();
     }
   }
   Executor executor(context);
-  if (!note.empty()) executor.note(note);
+  if (!obstacle.empty()) executor.note(fmt::format("Ran on the CPU, because {}.", obstacle));
   job(executor);
 }
 

@@ -10,12 +10,11 @@
 
 namespace lanewise::gpu {
 
-/// None means the CPU. "auto" takes a real GPU, and looks for one only if the job would gain.
-/// Throws an `InputError` for a named device that cannot be used.
-std::optional<FoundDevice> choose_device(const std::string& name, bool job_would_gain);
+/// None means the CPU; "auto" takes only a real GPU. Throws an `InputError` for a device that cannot be used.
+std::optional<FoundDevice> choose_device(const std::string& name);
 
-/// Runs the job with an executor on the chosen device. If "auto" chose one that will not open or proves too
-/// small, runs it on the CPU, with a note.
+/// Runs the job with an executor on the chosen device. "auto" looks for one only if the job would gain. If
+/// that one cannot be opened or proves too small, the job runs on the CPU, with a note.
 void run_on_device(const Context& context, bool job_would_gain, const std::function<void(Executor&)>& job);
 
 }  // namespace lanewise::gpu

@@ -249,7 +249,7 @@ std::vector<FoundDevice> find_opencl_devices() {
     throw Error(
         "no OpenCL driver has a device; install your GPU's (Debian's pocl-opencl-icd runs on the CPU)");
   }
-  std::ranges::stable_partition(found, [](const FoundDevice& device) { return device.info.kind == "gpu"; });
+  std::ranges::stable_sort(found, {}, [](const FoundDevice& device) { return device.info.kind != "gpu"; });
   for (std::size_t i = 0; i < found.size(); ++i) found[i].info.id = fmt::format("opencl:{}", i);
   return found;
 }

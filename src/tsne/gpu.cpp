@@ -53,8 +53,7 @@ class GpuLayout final : public Layout {
   Matrix<std::uint32_t> map_neighbors(std::span<const std::uint32_t> crowd,
                                       std::span<const std::uint32_t> watched, std::size_t k) override {
     const Indices places = take_rows(inverse(row_at_), Indices(device_, crowd));
-    return exact_neighbors(take_rows(motion_.positions, places), Indices(device_, watched), k, executor_)
-        .ids.read();
+    return sample_neighbors(take_rows(motion_.positions, places), watched, k, executor_).ids;
   }
 
   double divergence() override {

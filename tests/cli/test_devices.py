@@ -165,15 +165,16 @@ def test_auto_takes_only_a_real_gpu_and_only_for_a_large_job_that_fits(lanewise,
         "Ran on the CPU, because the CUDA device ran out of memory.",
     )
     assert Path("xy.csv").read_bytes() == on_cpu
-    assert "Ran on the CPU, because cuda:0 would not open" in lanewise(*large, env=double(busy=1)).stderr
+    for shape, cause in [({"busy": 1}, "could not open"), ({"capability": 61}, "has dropped sm_61")]:
+        assert re.search(f"Ran on the CPU, because .*{cause}", lanewise(*large, env=double(**shape)).stderr)
 
 
 def test_the_loop_reads_nothing_back(lanewise, double):
-    np.save("rows.npy", np.random.default_rng(0).normal(size=(4100, 2)))
+    np.save("rows.npy", np.random.default_rng(0).normal(size=(8300, 2)))
     counts = []
     for iterations in (4, 12):
         options = ["--iterations", iterations, "--perplexity", 2, "--device", "cuda"]
         lanewise("tsne", "rows.npy", *options, env=double(counts="counts"))
         counts.append(np.loadtxt("counts"))
     launches, reads = (counts[1] - counts[0]) / 8
-    assert (0 < launches <= 17, reads) == (True, 0)
+    assert (launches, reads) == (18, 0)

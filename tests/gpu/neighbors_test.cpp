@@ -15,8 +15,7 @@ Neighbors fetched(const gpu::Neighbors& found) {
 
 TEST_P(DeviceNeighbors, ExactMatchesBruteForce) {
   const auto expect_exact = [&](const Matrix<float>& points, std::size_t k) {
-    expect_exact_neighbors(points, fetched(gpu::exact_neighbors(
-                                       upload(points), upload(all_indices(points.rows())), k, executor)));
+    expect_exact_neighbors(points, fetched(gpu::find_neighbors(upload(points), k, Random(0), executor)));
   };
   expect_exact(normal_rows(2, 1), 1);
   expect_exact(normal_rows(17, 19), 16);
@@ -28,6 +27,18 @@ TEST_P(DeviceNeighbors, ExactMatchesBruteForce) {
   expect_exact(normal_rows(1109, 50), 90);
   expect_exact(normal_rows(1201, 4), 600);
   expect_exact(blobs(300, 8, 3, 1, 1e5), 10);
+}
+
+TEST_P(DeviceNeighbors, ASampleIsExactAcrossSlices) {
+  for (const std::size_t rows : sizes({67}, {25'013})) {
+    const Matrix<float> points = normal_rows(rows, 3);
+    const std::vector<std::uint32_t> queries = Random(0).sample(rows, 67);
+    const Neighbors found = gpu::sample_neighbors(upload(points), queries, 11, executor);
+    for (std::size_t q = 0; q < queries.size(); ++q) {
+      const auto wanted = nearest_rows(points[0], rows, 3, queries[q], 11);
+      ASSERT_TRUE(std::is_permutation(wanted.begin(), wanted.end(), found.ids[q]));
+    }
+  }
 }
 
 TEST_P(DeviceNeighbors, ApproximateReportsItsTrueRecall) {

@@ -23,7 +23,7 @@ class EachDevice : public testing::TestWithParam<std::string> {
     executor.attach(device, device.driver(), GetParam());
   }
 
-  gpu::FoundDevice found() const { return gpu::choose_device(GetParam(), true).value_or(gpu::FoundDevice()); }
+  gpu::FoundDevice found() const { return gpu::choose_device(GetParam()).value_or(gpu::FoundDevice()); }
 
   /// Oclgrind and compute-sanitizer take only small sizes.
   bool is_slow() const {
