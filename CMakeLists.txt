@@ -19,6 +19,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
+include(cmake/unity.cmake)
 
 add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno)
 if(LANEWISE_SANITIZE)
@@ -42,6 +43,7 @@ target_link_libraries(lanewise PRIVATE lanewise_internal TBB::tbb Eigen3::Eigen 
 foreach(layer base gpu io blocks tsne kmeans tree map cli)
   add_subdirectory(src/${layer})
 endforeach()
+lanewise_unite(lanewise)
 
 if(LANEWISE_TESTS)
   enable_testing()

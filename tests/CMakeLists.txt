@@ -4,6 +4,7 @@ include(GoogleTest)
 
 function(lanewise_test_program name)
   add_executable(${name} ${ARGN})
+  lanewise_unite(${name})
   target_include_directories(${name} PRIVATE .)
   # Tests spend their time in the library, so they compile with little optimisation.
   target_compile_options(${name} PRIVATE -O1)

@@ -3,7 +3,7 @@
 namespace lanewise::gpu {
 namespace {
 
-constexpr Program program{
+constexpr Program center_kernels{
     "centers.cl",
 #include "embedded/centers.cl.inc"
 };
@@ -12,11 +12,12 @@ constexpr Program program{
 
 Floats move_to_means(const Floats& points, const Groups& groups, Floats& centers) {
   Device& device = points.device();
-  const std::size_t columns = points.columns(), runs = ceil_div(points.rows(), program.constant("RUN"));
+  const std::size_t columns = points.columns(),
+                    runs = ceil_div(points.rows(), center_kernels.constant("RUN"));
   Floats sums(device, runs + centers.rows(), columns), squared_moves(device, centers.size());
-  device.launch(program, "sum_runs", items(runs * columns), points, points.rows(), columns, groups.rows.keys,
-                groups.rows.order, groups.starts, sums);
-  device.launch(program, "finish_means", items(centers.size()), points, columns, groups.rows.order,
+  device.launch(center_kernels, "sum_runs", items(runs * columns), points, points.rows(), columns,
+                groups.rows.keys, groups.rows.order, groups.starts, sums);
+  device.launch(center_kernels, "finish_means", items(centers.size()), points, columns, groups.rows.order,
                 groups.starts, centers.rows(), sums, centers, squared_moves);
   return squared_moves;
 }

@@ -7,11 +7,11 @@
 namespace lanewise::gpu {
 namespace {
 
-constexpr Program program{
+constexpr Program fft_kernels{
     "fft.cl",
 #include "embedded/fft.cl.inc"
 };
-static_assert(program.constant("LONGEST") == Fft::longest);
+static_assert(fft_kernels.constant("LONGEST") == Fft::longest);
 
 double angle_of(std::size_t turn) { return 2 * std::numbers::pi * static_cast<double>(turn) / Fft::longest; }
 
@@ -33,7 +33,7 @@ Fft::Fft(Device& device) {
 
 void Fft::transform(Floats& rows, bool inverse) const {
   check_length(rows.columns() / 2);
-  rows.device().launch(program, "transform_rows", {rows.rows()}, rows, rows.columns() / 2,
+  rows.device().launch(fft_kernels, "transform_rows", {rows.rows()}, rows, rows.columns() / 2,
                        inverse ? -1.0F : 1.0F, turns_);
 }
 
@@ -52,11 +52,11 @@ GridConvolution::GridConvolution(Device& device, std::size_t largest_side,
 void GridConvolution::apply(const Indices& shape, const Floats& quadrant, Floats& grid) {
   Device& device = grid.device();
   const WorkGroups lines = device.enough_of(largest_side_ + 1), pairs = device.enough_of(largest_side_ / 2);
-  device.launch(program, "transform_even", lines, shape, quadrant, filter_, fft_.turns(), halfway_);
-  device.launch(program, "transform_even", lines, shape, halfway_, filter_, fft_.turns(), spectrum_);
-  device.launch(program, "rows_forward", pairs, shape, grid, fft_.turns(), halfway_);
-  device.launch(program, "filter_columns", lines, shape, spectrum_, fft_.turns(), halfway_);
-  device.launch(program, "rows_back", pairs, shape, halfway_, fft_.turns(), grid);
+  device.launch(fft_kernels, "transform_even", lines, shape, quadrant, filter_, fft_.turns(), halfway_);
+  device.launch(fft_kernels, "transform_even", lines, shape, halfway_, filter_, fft_.turns(), spectrum_);
+  device.launch(fft_kernels, "rows_forward", pairs, shape, grid, fft_.turns(), halfway_);
+  device.launch(fft_kernels, "filter_columns", lines, shape, spectrum_, fft_.turns(), halfway_);
+  device.launch(fft_kernels, "rows_back", pairs, shape, halfway_, fft_.turns(), grid);
 }
 
 }  // namespace lanewise::gpu

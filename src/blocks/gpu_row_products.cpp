@@ -6,11 +6,11 @@ namespace lanewise {
 namespace gpu {
 namespace {
 
-constexpr Program program{
+constexpr Program product_kernels{
     "product.cl",
 #include "embedded/product.cl.inc"
 };
-constexpr std::size_t tile = program.constant("TILE");
+constexpr std::size_t product_tile = product_kernels.constant("TILE");
 
 /// The left factor, which its two strides can transpose or repeat.
 struct Left {
@@ -23,15 +23,15 @@ Floats multiply(const Left& left, const Floats& right) {
   constexpr std::size_t wanted_groups = 4096, fewest_terms = 1024;
   Device& device = right.device();
   const std::size_t terms = right.rows(), width = right.columns();
-  const std::size_t tiles = ceil_div(left.rows, tile) * ceil_div(width, tile);
+  const std::size_t tiles = ceil_div(left.rows, product_tile) * ceil_div(width, product_tile);
   const std::size_t slice_terms = std::max(fewest_terms, ceil_div(terms, ceil_div(wanted_groups, tiles)));
   const std::size_t slices = ceil_div(terms, slice_terms);
   Floats parts(device, slices * left.rows, width);
-  device.launch(program, "multiply_slices", {slices * tiles}, left.values, left.rows, left.row_stride,
+  device.launch(product_kernels, "multiply_slices", {slices * tiles}, left.values, left.rows, left.row_stride,
                 left.term_stride, right, width, terms, slice_terms, parts);
   if (slices == 1) return parts;
   Floats sums(device, left.rows, width);
-  device.launch(program, "add_slices", items(sums.size()), parts, sums.size(), slices, sums);
+  device.launch(product_kernels, "add_slices", items(sums.size()), parts, sums.size(), slices, sums);
   return sums;
 }
 
@@ -54,8 +54,8 @@ class GpuRowProducts final : public RowProducts {
  public:
   GpuRowProducts(const NormalizedRows& data, float longest, const Executor& executor)
       : device_(*executor.device()), x_(upload(data, executor)), excess_(device_, data.rows()) {
-    device_.launch(program, "shorten_rows", items(x_.rows() * program.constant("ROW_LANES")), x_, x_.rows(),
-                   x_.columns(), longest, excess_);
+    device_.launch(product_kernels, "shorten_rows", items(x_.rows() * product_kernels.constant("ROW_LANES")),
+                   x_, x_.rows(), x_.columns(), longest, excess_);
     const Matrix<float> sums = multiply({filled(device_, 1, 1, 1.0F), 1, 0, 0}, x_).read();
     row_sums_.assign(sums[0], sums[1]);
   }
@@ -67,7 +67,8 @@ class GpuRowProducts final : public RowProducts {
     Matrix<float> unpadded(axes.rows(), count);
     for (std::size_t c = 0; c < axes.rows(); ++c) std::copy_n(axes[c], count, unpadded[c]);
     Floats scores = times(unpadded);
-    device_.launch(program, "scale_rows", items(scores.size()), scores, scores.size(), count, excess_);
+    device_.launch(product_kernels, "scale_rows", items(scores.size()), scores, scores.size(), count,
+                   excess_);
     return scores.read();
   }
 

@@ -5,21 +5,21 @@
 namespace lanewise::gpu {
 namespace {
 
-constexpr Program program{
+constexpr Program sort_kernels{
     "sort.cl",
 #include "embedded/sort.cl.inc"
 };
-constexpr std::size_t tile = group_size * program.constant("PER_ITEM");
-constexpr std::size_t digit_bits = program.constant("DIGIT_BITS");
+constexpr std::size_t sort_tile = group_size * sort_kernels.constant("PER_ITEM");
+constexpr std::size_t digit_bits = sort_kernels.constant("DIGIT_BITS");
 
 Sorted sort_by_digit(const Indices& keys, const Indices& order, std::size_t shift) {
   Device& device = keys.device();
-  const std::size_t count = keys.size(), tiles = ceil_div(count, tile);
+  const std::size_t count = keys.size(), tiles = ceil_div(count, sort_tile);
   Indices places(device, tiles << digit_bits);
-  device.launch(program, "count_digits", {tiles}, keys, count, shift, places);
+  device.launch(sort_kernels, "count_digits", {tiles}, keys, count, shift, places);
   scan(places);
   Sorted moved{{device, count}, {device, count}};
-  device.launch(program, "move_by_digit", {tiles}, keys, order, count, shift, places, moved.keys,
+  device.launch(sort_kernels, "move_by_digit", {tiles}, keys, order, count, shift, places, moved.keys,
                 moved.order);
   return moved;
 }
@@ -28,11 +28,11 @@ Sorted sort_by_digit(const Indices& keys, const Indices& order, std::size_t shif
 
 void scan(Indices& values) {
   Device& device = values.device();
-  Indices totals(device, ceil_div(values.size(), tile));
-  device.launch(program, "scan_tiles", {totals.size()}, values, values.size(), totals);
+  Indices totals(device, ceil_div(values.size(), sort_tile));
+  device.launch(sort_kernels, "scan_tiles", {totals.size()}, values, values.size(), totals);
   if (totals.size() <= 1) return;
   scan(totals);
-  device.launch(program, "add_tile_offsets", items(values.size()), values, values.size(), totals);
+  device.launch(sort_kernels, "add_tile_offsets", items(values.size()), values, values.size(), totals);
 }
 
 Sorted sort(const Indices& keys, std::uint32_t highest_key) {
@@ -45,8 +45,8 @@ Sorted sort(const Indices& keys, std::uint32_t highest_key) {
 
 Indices starts_of(const Indices& sorted, std::size_t highest_key) {
   Indices starts(sorted.device(), highest_key + 1);
-  sorted.device().launch(program, "find_starts", items(starts.size()), sorted, sorted.size(), highest_key,
-                         starts);
+  sorted.device().launch(sort_kernels, "find_starts", items(starts.size()), sorted, sorted.size(),
+                         highest_key, starts);
   return starts;
 }
 

@@ -5,3 +5,4 @@ target_compile_definitions(lanewise_cli PRIVATE LANEWISE_VERSION="${PROJECT_VERS
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(lanewise_cli PRIVATE -O1)
 target_link_libraries(lanewise_cli PRIVATE lanewise lanewise_internal CLI11::CLI11)
+lanewise_unite(lanewise_cli)

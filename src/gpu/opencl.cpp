@@ -52,12 +52,12 @@ struct OpenClApi {
 };
 #undef FIND
 
-const OpenClApi& api() {
+const OpenClApi& opencl() {
   static const OpenClApi loaded;
   return loaded;
 }
 
-void check(cl_int status, const char* action) {
+void succeed(cl_int status, const char* action) {
   if (status == CL_SUCCESS) return;
   if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_INVALID_BUFFER_SIZE)
     throw TooLarge("the OpenCL device ran out of memory");
@@ -70,16 +70,16 @@ template <class Object, class Create, class... Arguments>
 auto make(const char* action, cl_int (*release)(Object*), Create create, Arguments... arguments) {
   cl_int status = CL_SUCCESS;
   Object* made = create(arguments..., &status);
-  check(status, action);
+  succeed(status, action);
   return std::shared_ptr<Object>(made, release);
 }
 
 template <class Query, class... Arguments>
 std::string text_of(Query query, Arguments... arguments) {
   std::size_t size = 0;
-  check(query(arguments..., 0, nullptr, &size), "describe a device");
+  succeed(query(arguments..., 0, nullptr, &size), "describe a device");
   std::string text(size, '\0');
-  check(query(arguments..., size, text.data(), nullptr), "describe a device");
+  succeed(query(arguments..., size, text.data(), nullptr), "describe a device");
   std::erase(text, '\0');
   return text;
 }
@@ -88,85 +88,85 @@ class OpenClDriver final : public Driver {
  public:
   explicit OpenClDriver(cl_device_id device)
       : device_(device),
-        context_(make("open the device", api().clReleaseContext, api().clCreateContext, nullptr, 1U, &device,
-                      nullptr, nullptr)),
-        queue_(make("open the device", api().clReleaseCommandQueue, api().clCreateCommandQueue,
+        context_(make("open the device", opencl().clReleaseContext, opencl().clCreateContext, nullptr, 1U,
+                      &device, nullptr, nullptr)),
+        queue_(make("open the device", opencl().clReleaseCommandQueue, opencl().clCreateCommandQueue,
                     context_.get(), device, cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE})) {}
-  ~OpenClDriver() override { api().clFinish(queue_.get()); }
+  ~OpenClDriver() override { opencl().clFinish(queue_.get()); }
 
   Handle allocate(std::size_t bytes) override {
-    return make("allocate", api().clReleaseMemObject, api().clCreateBuffer, context_.get(),
+    return make("allocate", opencl().clReleaseMemObject, opencl().clCreateBuffer, context_.get(),
                 cl_mem_flags{CL_MEM_READ_WRITE}, bytes, nullptr);
   }
 
   void write(void* memory, std::size_t offset, const void* from, std::size_t bytes) override {
-    check(api().clEnqueueWriteBuffer(queue_.get(), static_cast<cl_mem>(memory), CL_TRUE, offset, bytes, from,
-                                     0, nullptr, nullptr),
-          "copy to the device");
+    succeed(opencl().clEnqueueWriteBuffer(queue_.get(), static_cast<cl_mem>(memory), CL_TRUE, offset, bytes,
+                                          from, 0, nullptr, nullptr),
+            "copy to the device");
   }
 
   void read(void* memory, void* to, std::size_t bytes) override {
-    check(api().clEnqueueReadBuffer(queue_.get(), static_cast<cl_mem>(memory), CL_TRUE, 0, bytes, to, 0,
-                                    nullptr, nullptr),
-          "copy from the device");
+    succeed(opencl().clEnqueueReadBuffer(queue_.get(), static_cast<cl_mem>(memory), CL_TRUE, 0, bytes, to, 0,
+                                         nullptr, nullptr),
+            "copy from the device");
   }
 
   std::string compile(const std::string& source) override {
     const char* text = source.c_str();
-    const auto program = make("take kernels", api().clReleaseProgram, api().clCreateProgramWithSource,
+    const auto program = make("take kernels", opencl().clReleaseProgram, opencl().clCreateProgramWithSource,
                               context_.get(), 1U, &text, nullptr);
     build(program.get());
     std::size_t size = 0;
-    check(api().clGetProgramInfo(program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
-          "hand over kernels");
+    succeed(opencl().clGetProgramInfo(program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
+            "hand over kernels");
     std::string binary(size, '\0');
     char* out = binary.data();
-    check(api().clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof out, &out, nullptr),
-          "hand over kernels");
+    succeed(opencl().clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof out, &out, nullptr),
+            "hand over kernels");
     return binary;
   }
 
   Handle load(const std::string& binary) override {
     const std::size_t size = binary.size();
     const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
-    const auto program = make("load kernels", api().clReleaseProgram, api().clCreateProgramWithBinary,
+    const auto program = make("load kernels", opencl().clReleaseProgram, opencl().clCreateProgramWithBinary,
                               context_.get(), 1U, &device_, &size, &bytes, nullptr);
     build(program.get());
     return program;
   }
 
   Handle find_kernel(const Handle& module, const std::string& name) override {
-    return make("find a kernel", api().clReleaseKernel, api().clCreateKernel,
+    return make("find a kernel", opencl().clReleaseKernel, opencl().clCreateKernel,
                 static_cast<cl_program>(module.get()), name.c_str());
   }
 
   void launch(void* handle, std::size_t groups, std::span<RawArgument> arguments) override {
     auto* kernel = static_cast<cl_kernel>(handle);
     for (cl_uint i = 0; i < arguments.size(); ++i)
-      check(api().clSetKernelArg(kernel, i, arguments[i].size, arguments[i].bytes), "pass an argument");
+      succeed(opencl().clSetKernelArg(kernel, i, arguments[i].size, arguments[i].bytes), "pass an argument");
     const std::size_t items = groups * group_size;
-    check(api().clEnqueueNDRangeKernel(queue_.get(), kernel, 1, nullptr, &items, &group_size, 0, nullptr,
-                                       nullptr),
-          "launch a kernel");
+    succeed(opencl().clEnqueueNDRangeKernel(queue_.get(), kernel, 1, nullptr, &items, &group_size, 0, nullptr,
+                                            nullptr),
+            "launch a kernel");
   }
 
-  void finish() override { check(api().clFinish(queue_.get()), "finish its work"); }
+  void finish() override { succeed(opencl().clFinish(queue_.get()), "finish its work"); }
 
   Mark mark() override {
     cl_event event = nullptr;
-    check(api().clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &event), "start a timer");
-    Mark made(event, api().clReleaseEvent);
-    check(api().clFlush(queue_.get()), "start a timer");
+    succeed(opencl().clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &event), "start a timer");
+    Mark made(event, opencl().clReleaseEvent);
+    succeed(opencl().clFlush(queue_.get()), "start a timer");
     return made;
   }
 
   double seconds_between(const Mark& earlier, const Mark& later) override {
     const auto nanoseconds = [](const Mark& mark) {
       auto* event = static_cast<cl_event>(mark.get());
-      check(api().clWaitForEvents(1, &event), "finish its work");
+      succeed(opencl().clWaitForEvents(1, &event), "finish its work");
       cl_ulong time = 0;
-      check(api().clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof time, &time, nullptr),
-            "read a timer");
+      succeed(opencl().clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof time, &time, nullptr),
+              "read a timer");
       return time;
     };
     const cl_ulong start = nanoseconds(earlier);
@@ -175,12 +175,12 @@ class OpenClDriver final : public Driver {
 
  private:
   void build(cl_program program) const {
-    const cl_int status = api().clBuildProgram(program, 1, &device_, "-cl-std=CL1.2 -w", nullptr, nullptr);
+    const cl_int status = opencl().clBuildProgram(program, 1, &device_, "-cl-std=CL1.2 -w", nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE) {
-      throw BuildFailure(text_of(api().clGetProgramBuildInfo, program, device_,
+      throw BuildFailure(text_of(opencl().clGetProgramBuildInfo, program, device_,
                                  cl_program_build_info{CL_PROGRAM_BUILD_LOG}));
     }
-    check(status, "build kernels");
+    succeed(status, "build kernels");
   }
 
   cl_device_id device_;
@@ -191,13 +191,13 @@ class OpenClDriver final : public Driver {
 template <class T>
 T property(cl_device_id device, cl_device_info which) {
   T value{};
-  check(api().clGetDeviceInfo(device, which, sizeof value, &value, nullptr), "describe a device");
+  succeed(opencl().clGetDeviceInfo(device, which, sizeof value, &value, nullptr), "describe a device");
   return value;
 }
 
 FoundDevice describe(cl_device_id device) {
   constexpr std::size_t local_bytes = 32 << 10;
-  const auto text = [&](cl_device_info which) { return text_of(api().clGetDeviceInfo, device, which); };
+  const auto text = [&](cl_device_info which) { return text_of(opencl().clGetDeviceInfo, device, which); };
   const auto type = property<cl_device_type>(device, CL_DEVICE_TYPE);
   FoundDevice found;
   found.info.name = text(CL_DEVICE_NAME);
@@ -231,7 +231,7 @@ std::vector<Id> ids_from(List list, Arguments... arguments) {
   cl_uint count = 0;
   if (list(arguments..., 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
   std::vector<Id> ids(count);
-  check(list(arguments..., count, ids.data(), nullptr), "list the devices");
+  succeed(list(arguments..., count, ids.data(), nullptr), "list the devices");
   return ids;
 }
 
@@ -239,9 +239,9 @@ std::vector<Id> ids_from(List list, Arguments... arguments) {
 
 std::vector<FoundDevice> find_opencl_devices() {
   std::vector<FoundDevice> found;
-  for (cl_platform_id platform : ids_from<cl_platform_id>(api().clGetPlatformIDs)) {
+  for (cl_platform_id platform : ids_from<cl_platform_id>(opencl().clGetPlatformIDs)) {
     for (cl_device_id device :
-         ids_from<cl_device_id>(api().clGetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL})) {
+         ids_from<cl_device_id>(opencl().clGetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL})) {
       found.push_back(describe(device));
     }
   }

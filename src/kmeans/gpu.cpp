@@ -8,7 +8,7 @@ namespace lanewise {
 namespace gpu {
 namespace {
 
-constexpr Program program{
+constexpr Program kmeans_kernels{
     "kmeans.cl",
 #include "embedded/kmeans.cl.inc"
 };
@@ -38,8 +38,8 @@ class GpuSteps final : public KMeansSteps {
   std::optional<PerTrial<std::uint32_t>> draw(const PerTrial<double>& shares) override {
     const std::vector<float> narrow(shares.begin(), shares.end());
     Indices drawn(device_, trials);
-    device_.launch(program, "draw_rows", {trials}, weights_, weights_.size(), group_sums_, group_sums_.size(),
-                   Floats(device_, narrow), drawn);
+    device_.launch(kmeans_kernels, "draw_rows", {trials}, weights_, weights_.size(), group_sums_,
+                   group_sums_.size(), Floats(device_, narrow), drawn);
     PerTrial<std::uint32_t> rows;
     std::ranges::copy(read_column(drawn), rows.begin());
     return std::ranges::count(rows, UINT32_MAX) > 0 ? std::nullopt : std::optional(rows);
@@ -54,8 +54,8 @@ class GpuSteps final : public KMeansSteps {
   }
 
   void adopt(std::size_t trial) override {
-    device_.launch(program, "adopt_weights", items(weights_.size()), weights_with_, weights_with_.columns(),
-                   trial, weights_.size(), weights_, group_sums_);
+    device_.launch(kmeans_kernels, "adopt_weights", items(weights_.size()), weights_with_,
+                   weights_with_.columns(), trial, weights_.size(), weights_, group_sums_);
   }
 
   void start(Matrix<float> centers) override {
@@ -83,7 +83,7 @@ class GpuSteps final : public KMeansSteps {
     nearest_ = find_nearest(points_, centers_);
     groups_ = Groups(nearest_.place, k);
     Floats terms(device_, std::max(rows, k), 4);
-    device_.launch(program, "tally", items(terms.rows()), nearest_.squared_distance, nearest_.place,
+    device_.launch(kmeans_kernels, "tally", items(terms.rows()), nearest_.squared_distance, nearest_.place,
                    averaged_labels_, rows, squared_move, groups_.starts, k, terms);
     const Buffer<float> totals = read_column(reduce(terms, Reduction::sum));
     has_empty_cluster_ = totals[3] > 0;

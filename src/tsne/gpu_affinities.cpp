@@ -8,7 +8,7 @@
 namespace lanewise::gpu {
 namespace {
 
-constexpr Program program{
+constexpr Program affinity_kernels{
     "affinities.cl",
 #include "embedded/affinities.cl.inc"
 };
@@ -17,7 +17,7 @@ constexpr Program program{
 
 void calibrate(Floats& squared_distances, double perplexity) {
   const std::size_t rows = squared_distances.rows();
-  squared_distances.device().launch(program, "calibrate", items(rows), squared_distances, rows,
+  squared_distances.device().launch(affinity_kernels, "calibrate", items(rows), squared_distances, rows,
                                     squared_distances.columns(), static_cast<float>(std::log(perplexity)));
 }
 
@@ -27,8 +27,8 @@ Sparse make_affinities(Neighbors neighbors, double perplexity) {
   calibrate(neighbors.squared_distances, perplexity);
   Floats joined(device, edges);
   Indices lacking(device, edges);
-  device.launch(program, "join_twins", items(edges), neighbors.ids, neighbors.squared_distances, rows, k,
-                joined, lacking);
+  device.launch(affinity_kernels, "join_twins", items(edges), neighbors.ids, neighbors.squared_distances,
+                rows, k, joined, lacking);
   neighbors.squared_distances = {};
   const Sorted gained = sort(lacking, rows);
   lacking = {};
@@ -36,8 +36,8 @@ Sparse make_affinities(Neighbors neighbors, double perplexity) {
   const std::size_t entries =
       edges + take_rows(gained_starts, filled<std::uint32_t>(device, 1, 1, rows)).read()[0][0];
   Sparse p{{device, rows + 1}, {device, entries}, {device, entries}};
-  device.launch(program, "fill_rows", items(edges), neighbors.ids, joined, rows, k, gained.keys, gained.order,
-                gained_starts, p.starts, p.columns, p.values);
+  device.launch(affinity_kernels, "fill_rows", items(edges), neighbors.ids, joined, rows, k, gained.keys,
+                gained.order, gained_starts, p.starts, p.columns, p.values);
   return p;
 }
 

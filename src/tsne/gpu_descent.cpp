@@ -9,37 +9,38 @@
 namespace lanewise::gpu {
 namespace {
 
-constexpr Program program{
+constexpr Program descent_kernels{
     "descent.cl",
 #include "embedded/descent.cl.inc"
 };
-constexpr std::size_t row_lanes = program.constant("ROW_LANES");
+constexpr std::size_t row_lanes = descent_kernels.constant("ROW_LANES");
 
 }  // namespace
 
 void attract(const Sparse& p, const Floats& positions, Floats& pull) {
-  pull.device().launch(program, "attract", items(p.rows() * row_lanes), p.starts, p.columns, p.values,
+  pull.device().launch(descent_kernels, "attract", items(p.rows() * row_lanes), p.starts, p.columns, p.values,
                        p.rows(), positions, pull);
 }
 
 void descend(Motion& motion, const Floats& pull, const Floats& push, const Floats& z, const Step& step) {
-  z.device().launch(program, "descend", items(pull.rows()), motion.positions, motion.velocities, motion.gains,
-                    pull.rows(), pull, push, z, step.exaggeration, step.learning_rate, step.momentum);
+  z.device().launch(descent_kernels, "descend", items(pull.rows()), motion.positions, motion.velocities,
+                    motion.gains, pull.rows(), pull, push, z, step.exaggeration, step.learning_rate,
+                    step.momentum);
 }
 
 Indices hilbert_order(const Floats& positions) {
   const std::size_t rows = positions.rows();
   const std::uint32_t side = 1U << std::min<unsigned>(std::bit_width(rows) / 2 + 1, 14);
   Indices keys(positions.device(), rows);
-  positions.device().launch(program, "hilbert_keys", items(rows), positions, rows,
+  positions.device().launch(descent_kernels, "hilbert_keys", items(rows), positions, rows,
                             reduce(positions, Reduction::min), reduce(positions, Reduction::max), side, keys);
   return sort(keys, side * side - 1).order;
 }
 
 double kl_divergence(const Sparse& p, const Floats& positions, const Floats& z) {
   Floats shares(z.device(), p.rows());
-  z.device().launch(program, "row_divergences", items(p.rows() * row_lanes), p.starts, p.columns, p.values,
-                    p.rows(), positions, shares);
+  z.device().launch(descent_kernels, "row_divergences", items(p.rows() * row_lanes), p.starts, p.columns,
+                    p.values, p.rows(), positions, shares);
   // Rounding can take a perfect fit just below zero.
   return std::max(0.0, reduce(shares, Reduction::sum).read()[0][0] + std::log(double{z.read()[0][0]}));
 }

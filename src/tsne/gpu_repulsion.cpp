@@ -8,7 +8,7 @@
 namespace lanewise::gpu {
 namespace {
 
-constexpr Program program{
+constexpr Program repulsion_kernels{
     "repulsion.cl",
 #include "embedded/repulsion.cl.inc"
 };
@@ -27,15 +27,15 @@ std::size_t largest_grid_side(std::size_t points) {
 Repulsion::Grid::Grid(Device& device, std::size_t points, std::size_t side)
     : largest_side(side),
       shape(filled(device, 2, 1, 0U)),
-      heads(device, side / program.constant("CUTOFF_IN_NODES") + 2,
-            side / program.constant("CUTOFF_IN_NODES") + 2),
+      heads(device, side / repulsion_kernels.constant("CUTOFF_IN_NODES") + 2,
+            side / repulsion_kernels.constant("CUTOFF_IN_NODES") + 2),
       next(device, points),
-      frame(filled(device, program.constant("FRAME_SIZE"), 1, 0.0F)),
+      frame(filled(device, repulsion_kernels.constant("FRAME_SIZE"), 1, 0.0F)),
       quadrant(device, side + 1, side + 1),
       nodes(device, side, side),
       charges(device, side, side),
       convolution(device, side, unblur) {
-  if (side < program.constant("SMALLEST_SIDE")) throw std::logic_error("the grid is too small");
+  if (side < repulsion_kernels.constant("SMALLEST_SIDE")) throw std::logic_error("the grid is too small");
 }
 
 Repulsion::Repulsion(Device& device, std::size_t points, std::size_t largest_side)
@@ -47,24 +47,24 @@ void Repulsion::sum_on_grid(Grid& grid, const Floats& positions, Floats& push) {
   Device& device = push.device();
   const std::size_t n = positions.rows();
   const WorkGroups over_nodes = device.enough_of(items(grid.quadrant.size()).count);
-  device.launch(program, "plan_grid", {1}, reduce(positions, Reduction::min),
+  device.launch(repulsion_kernels, "plan_grid", {1}, reduce(positions, Reduction::min),
                 reduce(positions, Reduction::max), grid.largest_side, grid.shape, grid.frame);
-  device.launch(program, "clear_grid", over_nodes, grid.shape, grid.frame, grid.charges, grid.heads,
+  device.launch(repulsion_kernels, "clear_grid", over_nodes, grid.shape, grid.frame, grid.charges, grid.heads,
                 grid.quadrant);
-  device.launch(program, "spread", items(n), positions, n, grid.shape, grid.frame, grid.charges, grid.heads,
-                grid.next);
-  device.launch(program, "charges_to_floats", over_nodes, grid.shape, grid.charges, grid.nodes);
+  device.launch(repulsion_kernels, "spread", items(n), positions, n, grid.shape, grid.frame, grid.charges,
+                grid.heads, grid.next);
+  device.launch(repulsion_kernels, "charges_to_floats", over_nodes, grid.shape, grid.charges, grid.nodes);
   grid.convolution.apply(grid.shape, grid.quadrant, grid.nodes);
-  device.launch(program, "sample", items(n), positions, n, grid.shape, grid.frame, grid.nodes, grid.heads,
-                grid.next, push, potentials_);
+  device.launch(repulsion_kernels, "sample", items(n), positions, n, grid.shape, grid.frame, grid.nodes,
+                grid.heads, grid.next, push, potentials_);
 }
 
 Floats Repulsion::compute(const Floats& positions, Floats& push) {
   if (grid_) {
     sum_on_grid(*grid_, positions, push);
   } else {
-    push.device().launch(program, "repel_all_pairs", items(push.rows()), positions, push.rows(), push,
-                         potentials_);
+    push.device().launch(repulsion_kernels, "repel_all_pairs", items(push.rows()), positions, push.rows(),
+                         push, potentials_);
   }
   return reduce(potentials_, Reduction::sum);
 }

@@ -148,3 +148,6 @@ TEST(KernelCache, ReadsItsStoredFormatAndMissesOnAllElse) {
 
 }  // namespace
 }  // namespace lanewise::test
+
+// PoCL's compiler keeps memory to the end.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libpocl\nleak:libLLVM\nleak:libclang\n"; }
