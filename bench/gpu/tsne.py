@@ -75,7 +75,7 @@ def run_reordering(host: Host, fashion: Tensor, limits: baselines.Limits) -> Non
     command = ["tsne", saved("points", points), "-o", OUTPUT]
     matrix_bytes = len(points) * (8 * entries_per_row(points) + 20)
     host.lanewise_once(host.device, "tsne", saved("warm", points[:12_000]), "-o", OUTPUT, "--iterations", 2)
-    title = f"Reordering at {len(points):,} rows, one run each; the published 4.63x is for reordering and stopping together"
+    title = f"Reordering at {len(points):,} rows, one run each (published, with the stop: 4.63x)"
     names = ["seconds", "against the default", "iterations", "ms each", "attraction, share of a copy"]
     print_header(title, "options", *names)
     default = 0.0
