@@ -23,9 +23,12 @@ std::uint32_t hilbert_index(std::uint32_t x, std::uint32_t y, std::uint32_t side
 
 }  // namespace
 
+std::uint32_t hilbert_side(std::size_t points) {
+  return 1U << std::min<unsigned>(std::bit_width(points) / 2 + 1, 14);
+}
+
 std::vector<std::uint32_t> hilbert_order(const Matrix<float>& positions, const Executor& executor) {
-  // Two to eight cells a point, so that a counting sort does.
-  const std::uint32_t side = 1U << std::min<unsigned>(std::bit_width(positions.rows()) / 2 + 1, 14);
+  const std::uint32_t side = hilbert_side(positions.rows());
   const Bounds bounds = bounds_of(positions);
   const float scale = static_cast<float>(side - 1) / std::max(bounds.span(), 1e-20F);
   std::vector<std::uint32_t> cells(positions.rows());

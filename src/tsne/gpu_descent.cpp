@@ -1,10 +1,10 @@
 #include "tsne/gpu_descent.hpp"
 
-#include <bit>
 #include <cmath>
 
 #include "blocks/gpu_arrays.hpp"
 #include "blocks/gpu_sort.hpp"
+#include "tsne/curve.hpp"
 
 namespace lanewise::gpu {
 namespace {
@@ -30,7 +30,7 @@ void descend(Motion& motion, const Floats& pull, const Floats& push, const Float
 
 Indices hilbert_order(const Floats& positions) {
   const std::size_t rows = positions.rows();
-  const std::uint32_t side = 1U << std::min<unsigned>(std::bit_width(rows) / 2 + 1, 14);
+  const std::uint32_t side = hilbert_side(rows);
   Indices keys(positions.device(), rows);
   positions.device().launch(descent_kernels, "hilbert_keys", items(rows), positions, rows,
                             reduce(positions, Reduction::min), reduce(positions, Reduction::max), side, keys);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "blocks/gpu_arrays.hpp"
+#include "tsne/repulsion.hpp"
 
 namespace lanewise::gpu {
 namespace {
@@ -12,8 +13,6 @@ constexpr Program repulsion_kernels{
     "repulsion.cl",
 #include "embedded/repulsion.cl.inc"
 };
-
-double unblur(double angle) { return std::pow(3 / (2 + std::cos(angle)), 2); }
 
 }  // namespace
 

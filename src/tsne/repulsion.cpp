@@ -35,6 +35,8 @@ GridPlan plan_grid(std::size_t points, float span) {
           static_cast<float>(spacing), coarse ? static_cast<float>(cutoff_in_nodes * spacing) : 0.0F};
 }
 
+double unblur(double angle) { return std::pow(3 / (2 + std::cos(angle)), 2); }
+
 void Repulsion::prepare(const GridPlan& plan, const Executor& executor) {
   if (plan == plan_) return;
   // In a young, tiny map the kernel is nearly 1 everywhere; only its rise over this floor fits float32.
@@ -44,8 +46,6 @@ void Repulsion::prepare(const GridPlan& plan, const Executor& executor) {
     const double squared = static_cast<double>(dx * dx + dy * dy) * plan.spacing * plan.spacing;
     return (width * width - squared) * kernel_floor_ / (1 + squared) - near_kernel(squared, plan.cutoff);
   };
-  // Spreading and sampling each blur by the spline's spectrum.
-  const auto unblur = [](double angle) { return std::pow(3 / (2 + std::cos(angle)), 2); };
   convolution_.emplace(plan.side, kernel, unblur, executor);
   grid_ = Matrix<float>(plan.side, plan.side, 0.0F);
   grid_[0][0] = 1;

@@ -22,6 +22,9 @@ struct GridPlan {
 /// The grid never has more than a fixed number of nodes a point, however wide the map grows.
 GridPlan plan_grid(std::size_t points, float span);
 
+/// The filter that undoes spreading and sampling, which each blur by the spline's spectrum.
+double unblur(double angle);
+
 class Repulsion {
  public:
   /// Fills `push` (n x 2) and returns Z, the sum of q_ij over all i != j.
