@@ -13,11 +13,12 @@ LAYERS = {
     "tsne": 4,
     "kmeans": 4,
     "tree": 4,
+    "align": 4,
     "map": 5,
     "cli": 6,
     "python": 7,
 }
-PUBLIC_HEADERS = {"context": "base", "matrix": "base", "table": "io", "devices": "gpu"}
+PUBLIC_HEADERS = {"context": "base", "matrix": "base", "table": "io", "sequence": "io", "devices": "gpu"}
 
 
 def test_includes_point_down():

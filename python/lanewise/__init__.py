@@ -1,4 +1,4 @@
-"""t-SNE maps, k-means and decision trees, with estimators that stand in for scikit-learn's."""
+"""t-SNE maps, k-means and decision trees that stand in for scikit-learn's, and alignment significance."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -11,10 +11,12 @@ _MODULES = {
     "KMeans": "_kmeans",
     "Map": "_map",
     "Rule": "_map",
+    "Significance": "_align",
     "TSNE": "_tsne",
     "__version__": "_core",
     "devices": "_devices",
     "map": "_map",
+    "significance": "_align",
 }
 __all__ = [
     "TSNE",
@@ -24,12 +26,15 @@ __all__ = [
     "KMeans",
     "Map",
     "Rule",
+    "Significance",
     "__version__",
     "devices",
     "map",
+    "significance",
 ]
 
 if TYPE_CHECKING:
+    from lanewise._align import Significance, significance
     from lanewise._core import __version__
     from lanewise._devices import Device, devices
     from lanewise._kmeans import KMeans

@@ -2,7 +2,7 @@
 
 import enum
 from collections.abc import Callable
-from typing import TypeAlias, TypedDict
+from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -221,3 +221,44 @@ def assign_to_centers(
 def distances_to_centers(
     data: View, centers: Array, metric: Metric, context: Context
 ) -> NDArray[np.float64]: ...
+
+# align.cpp
+
+class Alphabet(enum.Enum):
+    auto = 0
+    protein = 1
+    dna = 2
+
+class Sequence: ...
+
+class SignificanceOptions:
+    def __init__(
+        self,
+        alphabet: Alphabet,
+        matrix: str,
+        match: int | None,
+        mismatch: int | None,
+        gap_open: int | None,
+        gap_extend: int | None,
+        both_strands: bool,
+        shuffles: int | None,
+        alpha: float,
+        window: int,
+        dinucleotide: bool,
+        seed: int,
+        database_size: float,
+        paired: bool,
+        keep_shuffled_scores: bool,
+    ) -> None: ...
+
+class _SequenceFile(Report):
+    sequences: list[Sequence]
+
+class _Pairs(Report):
+    pairs: list[list[Any]]
+
+def parse_sequence(name: str, text: str) -> Sequence: ...
+def read_sequences(path: bytes, encoding: str, context: Context) -> _SequenceFile: ...
+def significance(
+    queries: list[Sequence], subjects: list[Sequence], options: SignificanceOptions, context: Context
+) -> _Pairs: ...

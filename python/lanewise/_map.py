@@ -2,7 +2,6 @@
 
 import html
 import os
-import stat
 import warnings
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -119,9 +118,7 @@ class Map:
 
 
 def _read(path: Any, reading: dict[str, Any], context: _core.Context) -> _core.Table:
-    # Ctrl-C could not end a read that waits on a pipe.
-    if stat.S_IFMT(os.stat(path).st_mode) not in (stat.S_IFREG, stat.S_IFDIR):
-        raise ValueError(f"{os.fsdecode(path)} is not a plain file")
+    _options.require_file(path)
     delimiter, encoding = reading["delimiter"], reading["encoding"]
     if delimiter is not None and not (isinstance(delimiter, str) and len(as_text(delimiter).encode()) == 1):
         _options.refuse("delimiter", delimiter, "it must be one ASCII character")
@@ -156,10 +153,6 @@ def _label_column(table: _core.Table, label: Any) -> str:
         _options.refuse("label", name, "the data has that column, so give its name and not its values")
     add_column(table, name, cells_of(name, label))
     return table.names()[-1]
-
-
-def _count_or_auto(name: str, value: Any) -> int | None:
-    return None if isinstance(value, str) and value == "auto" else _options.whole(name, value, 1)
 
 
 def map(
@@ -228,10 +221,10 @@ def map(
     context = _core.Context(_options.device(device), threads)
     settings = (
         _core.Scale[_options.choice("scale", scale, "auto", "none", "standard", "counts")],
-        _count_or_auto("k", k),
+        _options.count_or_auto("k", k),
         _options.number("perplexity", perplexity, 1),
         _options.whole("pca", pca, 0),
-        _count_or_auto("iterations", iterations),
+        _options.count_or_auto("iterations", iterations),
         _options.metric(metric),
         _options.whole("seed", seed, 0, 2**64 - 1),
         {"auto": None, "none": []}.get(log, [log]) if isinstance(log, str) else _names(log),

@@ -2,6 +2,7 @@
 
 import math
 import os
+import stat
 import sys
 from numbers import Integral, Real
 from typing import Any, NoReturn, TypeVar
@@ -34,6 +35,16 @@ def choice(name: str, value: Any, *allowed: T) -> T:
         if not getattr(value, "ndim", 0) and value == option:
             return option
     refuse(name, value, f"it must be {' or '.join(repr(option) for option in allowed)}")
+
+
+def count_or_auto(name: str, value: Any) -> int | None:
+    return None if isinstance(value, str) and value == "auto" else whole(name, value, 1)
+
+
+def require_file(path: Any) -> None:
+    # Ctrl-C could not end a read that waits on a pipe.
+    if stat.S_IFMT(os.stat(path).st_mode) not in (stat.S_IFREG, stat.S_IFDIR):
+        raise ValueError(f"{os.fsdecode(path)} is not a plain file")
 
 
 def metric(value: Any) -> _core.Metric:

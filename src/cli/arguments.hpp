@@ -42,6 +42,7 @@ struct Command {
 /// Takes the options, and returns the chosen command; none if help or the version was printed instead.
 const Command* parse_arguments(const std::vector<Command>& commands, int argc, char** argv);
 
+Command align_command();
 Command devices_command();
 Command inspect_command();
 Command kmeans_command();

@@ -28,7 +28,7 @@ bool same_file(const std::string& a, const std::string& b) {
 /// A table's text must not drive the terminal.
 std::string printable(std::string text) {
   std::ranges::replace_if(
-      text, [](unsigned char c) { return c < ' ' && c != '\n'; }, ' ');
+      text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, ' ');
   return text;
 }
 
@@ -42,6 +42,11 @@ std::atomic<bool>& interrupted() {
 ExtraReader& extra_reader() {
   static ExtraReader reader;
   return reader;
+}
+
+void print_result(const std::string& text) {
+  if (std::fputs(printable(text).c_str(), stdout) < 0 || std::fflush(stdout) != 0)
+    throw Error("could not write to standard output");
 }
 
 void CommonOptions::declare(Command& command) {
@@ -128,9 +133,7 @@ void Run::finish(const Json& keys, const std::string& text) {
       {"stages", stages_}};
   object.update(keys);
   object["notes"] = notes_;
-  fmt::print("{}", options_.json ? object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
-                                 : printable(text));
-  if (std::fflush(stdout) != 0) throw Error("could not write to standard output");
+  print_result(options_.json ? object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n" : text);
 }
 
 }  // namespace lanewise::cli

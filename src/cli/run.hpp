@@ -23,6 +23,9 @@ std::atomic<bool>& interrupted();
 /// Set where Python started the program.
 ExtraReader& extra_reader();
 
+/// To the standard output, without control characters other than tabs and line ends.
+void print_result(const std::string& text);
+
 struct CommonOptions {
   Context context;
   std::uint64_t seed = 0;

@@ -27,6 +27,7 @@ class Device {
 
   const DeviceInfo& info() const { return found_.info; }
   Driver& driver() { return *driver_; }
+  std::size_t compute_units() const { return found_.compute_units; }
   /// At most `wanted`, and enough to keep the device busy: for kernels that loop over their work.
   WorkGroups enough_of(std::size_t wanted) const { return {std::min(wanted, 8 * found_.compute_units)}; }
 

@@ -4,8 +4,10 @@ typedef unsigned int uint;
 typedef unsigned long long ulong;
 typedef long long slong;
 
-// Without a least number of groups, the compiler spills registers to fit more of them.
-#define KERNEL extern "C" __global__ void __launch_bounds__(GROUP, 4)
+// Without a least number of groups, the compiler spills registers to fit more of them. A file
+// whose kernels need more than 64 registers defines a lower one.
+#define RESIDENT_GROUPS 4
+#define KERNEL extern "C" __global__ void __launch_bounds__(GROUP, RESIDENT_GROUPS)
 #define FUNCTION __device__ __forceinline__
 #define IN(type) const type* __restrict__
 #define OUT(type) type* __restrict__
@@ -22,6 +24,12 @@ FUNCTION uint as_uint(float value) { return __float_as_uint(value); }
 FUNCTION float as_float(uint bits) { return __uint_as_float(bits); }
 FUNCTION float clamp(float value, float low, float high) { return fmin(fmax(value, low), high); }
 FUNCTION float quick_divide(float a, float b) { return __fdividef(a, b); }
+
+// DPX: one instruction each from sm_90 on.
+FUNCTION uint add_max_halves(uint a, uint b, uint c) { return __viaddmax_s16x2(a, b, c); }
+FUNCTION uint max_of_three_halves(uint a, uint b, uint c) { return __vimax3_s16x2(a, b, c); }
+FUNCTION uint low_halves(uint a, uint b) { return __byte_perm(a, b, 0x5410); }
+FUNCTION uint high_halves(uint a, uint b) { return __byte_perm(a, b, 0x7632); }
 
 #define atomic_add(target, value) atomicAdd(target, value)
 #define atomic_max(target, value) atomicMax(target, value)

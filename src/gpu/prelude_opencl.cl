@@ -22,6 +22,17 @@ FUNCTION uint group_count(void) { return get_num_groups(0); }
 // To a few units in the last place.
 #define quick_divide(a, b) native_divide(a, b)
 
+// On the two signed 16-bit halves of words: max(a + b, c), where the sum wraps, and max(a, b, c).
+FUNCTION uint add_max_halves(uint a, uint b, uint c) {
+  return as_uint(max(as_short2(as_ushort2(a) + as_ushort2(b)), as_short2(c)));
+}
+FUNCTION uint max_of_three_halves(uint a, uint b, uint c) {
+  return as_uint(max(max(as_short2(a), as_short2(b)), as_short2(c)));
+}
+// That half of a, and above it that of b.
+FUNCTION uint low_halves(uint a, uint b) { return (a & 0xFFFF) | b << 16; }
+FUNCTION uint high_halves(uint a, uint b) { return a >> 16 | (b & 0xFFFF0000); }
+
 // The sum is whole once the kernel has ended. Two words with a carry need no extension.
 FUNCTION void atomic_add_wide(__global ulong* target, uint value) {
   volatile __global uint* words = (volatile __global uint*)target;

@@ -12,6 +12,7 @@ namespace lanewise {
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 constexpr char to_lower(char c) { return is_letter(c) ? static_cast<char>(c | 0x20) : c; }
+constexpr char to_upper(char c) { return is_letter(c) ? static_cast<char>(c & ~0x20) : c; }
 
 inline bool equal_in_any_case(std::string_view text, std::string_view lower_text) {
   return std::ranges::equal(text, lower_text, {}, to_lower);

@@ -59,7 +59,7 @@ Source as_utf8(Source source, const std::string& encoding, const Executor& execu
   if (valid > 1 && valid < source.bytes.size() && source.bytes[valid] == '\0') {
     throw InputError(
         fmt::format("{}, line {}: not {} text, since it has a NUL byte; remove such bytes, or save the "
-                    "table again as CSV",
+                    "file again as plain text, such as CSV",
                     source.name, line_at(source.bytes, valid), encoding));
   }
   if (!converted_whole || valid < source.bytes.size()) {

@@ -18,18 +18,6 @@ bool could_run_as_formula(std::string_view text) {
          trimmed.starts_with("＋") || trimmed.starts_with("－") || trimmed.starts_with("＠");
 }
 
-void append_text(std::string& line, std::string text) {
-  if (could_run_as_formula(text)) text.insert(0, 1, '\'');
-  if (text.find_first_of(",;\t\"\r\n") == std::string::npos && !text.starts_with(' ') &&
-      !text.ends_with(' ')) {
-    line += text;
-    return;
-  }
-  line += '"';
-  for (const char c : text) line.append(c == '"' ? 2 : 1, c);
-  line += '"';
-}
-
 template <class T>
 void write_npy(OutputFile& file, const T* data, std::size_t count, const std::string& shape) {
   std::string header = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}",
@@ -46,6 +34,18 @@ void write_npy(OutputFile& file, const T* data, std::size_t count, const std::st
 }
 
 }  // namespace
+
+void append_text(std::string& line, std::string text) {
+  if (could_run_as_formula(text)) text.insert(0, 1, '\'');
+  if (text.find_first_of(",;\t\"\r\n") == std::string::npos && !text.starts_with(' ') &&
+      !text.ends_with(' ')) {
+    line += text;
+    return;
+  }
+  line += '"';
+  for (const char c : text) line.append(c == '"' ? 2 : 1, c);
+  line += '"';
+}
 
 void write_delimited(OutputFile& file, std::span<const Column* const> columns, std::size_t rows,
                      const Executor& executor) {

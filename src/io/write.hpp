@@ -11,8 +11,10 @@
 
 namespace lanewise {
 
-/// With a header; tab-separated if the path ends in .tsv. Text that a spreadsheet would run as a formula
-/// gets an apostrophe in front.
+/// As a cell, in quotes where needed. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+void append_text(std::string& line, std::string text);
+
+/// With a header; tab-separated if the path ends in .tsv.
 void write_delimited(OutputFile& file, std::span<const Column* const> columns, std::size_t rows,
                      const Executor& executor);
 

@@ -12,4 +12,5 @@ NB_MODULE(_core, module) {
   bind_kmeans(module);
   bind_tree(module);
   bind_tsne(module);
+  bind_align(module);
 }

@@ -12,5 +12,6 @@ void bind_map(nanobind::module_& module);
 void bind_kmeans(nanobind::module_& module);
 void bind_tree(nanobind::module_& module);
 void bind_tsne(nanobind::module_& module);
+void bind_align(nanobind::module_& module);
 
 }  // namespace lanewise::python

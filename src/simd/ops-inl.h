@@ -74,6 +74,24 @@ HWY_INLINE void store_four_sums(const IntVector* v, std::int32_t* out) {
 #endif
 }
 
+/// The upper half of each 32-bit lane's 64-bit product.
+template <class D>
+HWY_INLINE hn::Vec<D> multiply_high(D d, hn::Vec<D> a, hn::Vec<D> b) {
+  const hn::RepartitionToWide<D> wide;
+  const auto lowered = [&](auto v) HWY_ATTR { return hn::BitCast(d, hn::ShiftRight<32>(hn::BitCast(wide, v))); };
+  return hn::OddEven(hn::BitCast(d, hn::MulEven(lowered(a), lowered(b))), lowered(hn::MulEven(a, b)));
+}
+
+/// One instruction, whether masks are vectors or have registers of their own.
+template <class D>
+HWY_INLINE hn::Vec<D> decrement_if(D d, hn::Mask<D> mask, hn::Vec<D> v) {
+#if HWY_TARGET == HWY_AVX3
+  return hn::IfThenElse(mask, hn::Sub(v, hn::Set(d, 1)), v);
+#else
+  return hn::Add(v, hn::VecFromMask(d, mask));
+#endif
+}
+
 /// Bit i is set if lane i is.
 template <class D>
 HWY_INLINE std::uint64_t mask_bits(D d, hn::Mask<D> mask) {

@@ -114,6 +114,22 @@ template <class T>
 static T max(T a, T b) {
   return a < b ? b : a;
 }
+static unsigned max_of_halves(unsigned a, unsigned b) {
+  return static_cast<unsigned short>(max<short>(a, b)) | static_cast<unsigned>(max<short>(a >> 16, b >> 16)) << 16;
+}
+static unsigned __vimax3_s16x2(unsigned a, unsigned b, unsigned c) { return max_of_halves(max_of_halves(a, b), c); }
+static unsigned __viaddmax_s16x2(unsigned a, unsigned b, unsigned c) {
+  return max_of_halves(((a + b) & 0xFFFF) | ((a >> 16) + (b >> 16)) << 16, c);
+}
+static unsigned __byte_perm(unsigned a, unsigned b, unsigned selector) {
+  unsigned chosen = 0;
+  for (unsigned i = 0; i < 4; ++i) {
+    const unsigned from = selector >> 4 * i & 7;
+    chosen |= ((from < 4 ? a : b) >> 8 * (from % 4) & 255) << 8 * i;
+  }
+  return chosen;
+}
+
 template <class T>
 static T atomicAdd(T* target, T value) {
   return std::exchange(*target, *target + value);

@@ -1,0 +1,185 @@
+// Pairwise statistical significance (Agrawal, Brendel and Huang, 2008): align a pair, score the query against
+// shuffles of the subject, and fit a curve to those scores.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "align/alphabet.hpp"
+#include "align/batch.hpp"
+#include "align/pair_list.hpp"
+#include "align/scoring.hpp"
+#include "align/trace.hpp"
+#include "align/verdict.hpp"
+#include "gpu/choose.hpp"
+#include "io/cells.hpp"
+
+namespace lanewise {
+namespace align {
+namespace {
+
+/// With `shuffles` unset, a pair starts with the first number, and doubles it up to the second.
+constexpr std::size_t first_round = 128, last_round = 16'384;
+/// A wave of pairs is in memory together, and keeps a large GPU busy.
+constexpr std::size_t wave_pairs = 4096, wave_letters = 4'000'000, wave_scores = 16'000'000;
+/// About where a GPU repays its start; an estimate.
+constexpr double cells_for_a_gpu = 5e11;
+
+/// A pair whose shuffles are being scored.
+struct OpenPair {
+  std::size_t index = 0;
+  std::vector<Profile> strands;
+  std::optional<Subject> subject;
+  /// For each strand.
+  std::vector<std::vector<std::int32_t>> scores;
+  bool is_settled = false;
+};
+
+class Assessor {
+ public:
+  Assessor(const PairList& list, const Scoring& scoring, const SignificanceOptions& options,
+           SignificanceResult& result, Executor& executor)
+      : list_(list), scoring_(scoring), options_(options), result_(result), executor_(executor) {}
+
+  void assess_all() {
+    result_.pairs.assign(list_.size(), {});
+    result_.cells = 0;
+    for (std::size_t next = 0; next < list_.size();) {
+      std::vector<OpenPair> wave = take_wave(next);
+      for_each_pair("align", wave, [&](OpenPair& pair) { prepare_and_align(pair); });
+      std::size_t done = 0, wanted = options_.shuffles.value_or(first_round);
+      for (; !wave.empty(); done = std::exchange(wanted, 2 * wanted)) {
+        executor_.timed("shuffles", [&] { score_shuffles(wave, done, wanted); });
+        for_each_pair("fit", wave, [&](OpenPair& pair) { judge_scores(pair); });
+        std::erase_if(wave, [](const OpenPair& pair) { return pair.is_settled; });
+      }
+    }
+  }
+
+ private:
+  std::vector<OpenPair> take_wave(std::size_t& next) const {
+    const std::size_t most = std::clamp<std::size_t>(wave_scores / options_.shuffles.value_or(1), 1, wave_pairs);
+    std::vector<OpenPair> wave;
+    for (std::size_t letters = 0; next < list_.size() && wave.size() < most && letters < wave_letters; ++next) {
+      wave.emplace_back().index = next;
+      letters += list_.query(next).letters.size() + list_.subject(next).letters.size();
+    }
+    return wave;
+  }
+
+  template <class Body>
+  void for_each_pair(std::string_view stage, std::vector<OpenPair>& wave, const Body& body) {
+    executor_.timed(stage, [&] { executor_.parallel_for(wave.size(), 1, [&](std::size_t i, std::size_t) { body(wave[i]); }); });
+  }
+
+  void prepare_and_align(OpenPair& pair) const {
+    const Sequence &query = list_.query(pair.index), &subject = list_.subject(pair.index);
+    pair.strands = scoring_.strands_of(query);
+    pair.subject.emplace(encode(subject.letters, scoring_.alphabet()), options_.window, options_.dinucleotide,
+                         options_.seed);
+    pair.scores.resize(pair.strands.size());
+
+    PairSignificance& found = result_.pairs[pair.index];
+    found.query = list_.query_index(pair.index);
+    found.subject = list_.subject_index(pair.index);
+    Alignment& best = found.alignment = trace_alignment(pair.strands[0], pair.subject->letters, executor_);
+    if (pair.strands.size() > 1) {
+      Alignment other = trace_alignment(pair.strands[1], pair.subject->letters, executor_);
+      if (other.score > best.score) {
+        const std::size_t mirror = query.letters.size() + 1;
+        other.query_start = mirror - std::exchange(other.query_end, mirror - other.query_start);
+        other.minus_strand = true;
+        best = std::move(other);
+      }
+    }
+    const AlignedLetters rows = aligned_letters(best, query, subject);
+    for (std::size_t i = 0; i < best.length; ++i)
+      best.identical += are_identical(rows.query[i], rows.subject[i], scoring_.alphabet()) ? 1 : 0;
+  }
+
+  void score_shuffles(std::vector<OpenPair>& wave, std::size_t first, std::size_t end) {
+    std::vector<Job> jobs;
+    for (OpenPair& pair : wave) {
+      for (std::size_t strand = 0; strand < pair.strands.size(); ++strand) {
+        pair.scores[strand].resize(end);
+        jobs.push_back({&pair.strands[strand], &*pair.subject, first, std::span(pair.scores[strand]).subspan(first)});
+      }
+    }
+    // Later rounds cannot be foreseen, so only the first moves the bar.
+    const double all = list_.total_area() * static_cast<double>(end * wave[0].strands.size());
+    const auto count = [&](double cells) {
+      result_.cells += cells;
+      if (first == 0) executor_.progress("shuffles", std::min(1.0, progress_ += cells / all));
+    };
+    executor_.device() != nullptr ? score_on_gpu(jobs, executor_, count) : score_on_cpu(jobs, executor_, count);
+  }
+
+  void judge_scores(OpenPair& pair) const {
+    std::vector<std::int32_t>& best = pair.scores[0];
+    std::ranges::transform(best, pair.scores.back(), best.begin(), std::ranges::max);
+    PairSignificance& found = result_.pairs[pair.index];
+    const bool is_open = judge(found, best, list_.area(pair.index), options_);
+    pair.is_settled = options_.shuffles || !is_open || best.size() >= last_round;
+    if (pair.is_settled && options_.keep_shuffled_scores) found.shuffled_scores = std::move(best);
+  }
+
+  const PairList& list_;
+  const Scoring& scoring_;
+  const SignificanceOptions& options_;
+  SignificanceResult& result_;
+  Executor& executor_;
+  double progress_ = 0;
+};
+
+void check_options(const SignificanceOptions& options) {
+  if (options.shuffles == 0U || options.shuffles > max_shuffles)
+    throw InputError(fmt::format("shuffles must be from 1 to {}, not {}", max_shuffles, *options.shuffles));
+  if (!(options.alpha > 0 && std::isfinite(options.alpha)))
+    throw InputError(fmt::format("alpha must be above 0, not {}", options.alpha));
+  if (!(options.database_size >= 1 && std::isfinite(options.database_size)))
+    throw InputError(fmt::format("the database size must be 1 or more, not {}", options.database_size));
+  if (options.window == 1) throw InputError("a window of 1 shuffles nothing; take 2 or more, such as 10 or 20");
+  if (options.window > 0 && options.dinucleotide)
+    throw InputError("shuffles keep either windows or dinucleotides; leave one out");
+}
+
+void note_fits(const PairList& list, const SignificanceResult& result, Executor& executor) {
+  const auto note = [&](FitQuality quality, std::string_view opening, std::string_view consequence) {
+    const auto count = std::ranges::count(result.pairs, quality, &PairSignificance::fit);
+    if (count == 0) return;
+    const std::size_t first = std::ranges::find(result.pairs, quality, &PairSignificance::fit) - result.pairs.begin();
+    executor.note(fmt::format("{} '{}' and '{}'{}{}", opening, excerpt(list.query(first).name),
+                              excerpt(list.subject(first).name),
+                              count > 1 ? fmt::format(" and {} more of the {} pairs", count - 1, list.size()) : "",
+                              consequence));
+  };
+  note(FitQuality::poor, "The curve fits the shuffles badly for",
+       ". Go by the empirical P there, which more shuffles sharpen.");
+  note(FitQuality::none, "No curve could be fitted for",
+       ", since the shuffles have too few different scores. P is the empirical one there.");
+}
+
+}  // namespace
+}  // namespace align
+
+SignificanceResult significance(std::span<const Sequence> queries, std::span<const Sequence> subjects,
+                                const SignificanceOptions& options, const Context& context) {
+  align::check_options(options);
+  const align::PairList list(queries, subjects, options.paired);
+  const double cells = list.total_area() * static_cast<double>(options.shuffles.value_or(align::first_round));
+  SignificanceResult result;
+  gpu::run_on_device(context, cells >= align::cells_for_a_gpu, [&](Executor& executor) {
+    const align::Scoring scoring(queries, subjects, options, executor);
+    result.alphabet = scoring.alphabet();
+    result.matrix = scoring.name();
+    result.gap_open = scoring.gaps().open;
+    result.gap_extend = scoring.gaps().extend;
+    align::Assessor(list, scoring, options, result, executor).assess_all();
+    executor.timed("fit", [&] { align::set_q_values(result.pairs); });
+    align::note_fits(list, result, executor);
+    result.report = executor.report();
+  });
+  return result;
+}
+
+}  // namespace lanewise

@@ -1,0 +1,169 @@
+#include "io/fasta.hpp"
+
+#include <fmt/core.h>
+
+#include "io/lines.hpp"
+
+namespace lanewise {
+namespace {
+
+constexpr std::size_t most_title_lines = 20;
+
+bool is_fasta_comment(std::string_view line) { return line.starts_with(';') || line.starts_with('#'); }
+
+/// Appends the letters, and returns the rest of the line from the first character that has no place in one.
+std::string_view take_letters(std::string_view line, std::string& letters) {
+  constexpr std::string_view marks = "*-./\\~_";
+  for (line = trim_spaces(line); !line.empty();) {
+    const char c = line.front();
+    if (is_letter(c)) {
+      letters += to_upper(c);
+    } else if (c == '?') {
+      letters += 'X';
+    } else if (!is_digit(c) && marks.find(c) == std::string_view::npos) {
+      const std::string_view trimmed = trim_spaces(line);
+      if (trimmed.size() == line.size()) break;
+      line = trimmed;
+      continue;
+    }
+    line.remove_prefix(1);
+  }
+  return line;
+}
+
+[[noreturn]] void refuse_character(const Source& text, std::string_view rest, const Sequence& record) {
+  refuse_line(text, rest,
+              fmt::format("record '{}' has a character that is no residue, at '{}'; remove it, or start the "
+                          "line with > if it is a header",
+                          excerpt(record.name), excerpt(rest.substr(0, rest.find(' ')))));
+}
+
+/// The format that a first line gives away.
+std::string_view other_format(std::string_view line) {
+  constexpr std::pair<std::string_view, std::string_view> openings[] = {
+      {"@", "FASTQ or SAM"}, {"LOCUS ", "GenBank"},  {"ID   ", "EMBL or UniProt text"}, {"CLUSTAL", "Clustal"},
+      {"#NEXUS", "NEXUS"},   {"<", "HTML or XML"}, {"# STOCKHOLM", "Stockholm"},      {"{\\rtf", "rich text"}};
+  for (const auto& [opening, format] : openings) {
+    if (line.starts_with(opening)) return format;
+  }
+  return {};
+}
+
+bool looks_like_residues(std::string_view line) {
+  std::string letters;
+  const auto blanks = static_cast<std::size_t>(std::ranges::count(line, ' '));
+  return take_letters(line, letters).empty() && letters.size() >= 20 && letters.size() >= 9 * blanks;
+}
+
+/// Takes off what stands above the first header.
+void skip_fasta_title(const Source& text, std::string_view& rest, Executor& executor) {
+  std::string_view ahead = rest;
+  const std::string_view first = trim_spaces(take_line(ahead));
+  if (first.empty()) throw InputError(fmt::format("{}: the file is empty; check the path", text.name));
+  if (const std::string_view format = other_format(first); !format.empty())
+    refuse_line(text, first, fmt::format("this looks like {}, not FASTA; save it as FASTA", format));
+  std::size_t titles = 0;
+  for (ahead = rest; !ahead.empty() && titles <= most_title_lines; rest = ahead) {
+    const std::string_view line = trim_spaces(take_line(ahead));
+    if (line.starts_with('>')) {
+      if (titles > 0)
+        executor.note(fmt::format("{}: left out the text above the first header, from '{}'.", text.name,
+                                  excerpt(first)));
+      return;
+    }
+    if (line.empty() || is_fasta_comment(line)) continue;
+    if (looks_like_residues(line))
+      refuse_line(text, line, "not FASTA: these letters have no header; put a line such as >name above them");
+    ++titles;
+  }
+  refuse_line(text, first, "not FASTA: no header starts the file; each record needs a line such as >name");
+}
+
+/// NBRF/PIR headers, such as >P1;name, have a line of description below them.
+bool take_pir_type(std::string_view& header) {
+  for (const std::string_view type : {"P1;", "F1;", "DL;", "DC;", "RL;", "RC;", "N1;", "N3;"}) {
+    if (take_prefix(header, type)) return true;
+  }
+  return false;
+}
+
+class FastaParser {
+ public:
+  explicit FastaParser(const Source& text) : text_(text) {}
+
+  /// `between_records` may throw, to cancel.
+  std::vector<Sequence> parse(std::string_view rest, const auto& between_records) {
+    while (!rest.empty()) {
+      std::string_view line = trim_spaces(take_line(rest));
+      if (line.empty() || is_fasta_comment(line)) continue;
+      // Joining files whose last line has no end puts a header in mid-line.
+      if (!line.starts_with('>')) line = take_letters(line, records_.back().letters);
+      if (line.empty()) continue;
+      if (!take_prefix(line, ">")) refuse_character(text_, line, records_.back());
+      between_records();
+      if (take_pir_type(line)) skip_one_line(rest);
+      start_record(line);
+    }
+    require_letters();
+    return std::move(records_);
+  }
+
+ private:
+  static void skip_one_line(std::string_view& rest) {
+    rest.remove_prefix(std::min<std::size_t>(rest.size(), rest.starts_with("\r\n") ? 2 : 1));
+    take_run(rest, [](char c) { return !is_line_end(c); });
+  }
+
+  void start_record(std::string_view header) {
+    if (!records_.empty()) require_letters();
+    const std::string_view passed(counted_, header.data());
+    line_ += line_at(passed, passed.size()) - 1;
+    counted_ = header.data();
+    header = trim_spaces(header);
+    const std::string_view word = take_field(header);
+    records_.push_back({word.empty() ? fmt::format("record_{}", records_.size() + 1) : std::string(word), "",
+                        fmt::format("{}, line {}", text_.name, line_)});
+  }
+
+  void require_letters() const {
+    const Sequence& last = records_.back();
+    if (last.letters.empty()) {
+      throw InputError(fmt::format("{}: record '{}' has no letters; add them below the header, or remove it",
+                                   last.place, excerpt(last.name)));
+    }
+  }
+
+  const Source& text_;
+  std::vector<Sequence> records_;
+  /// `counted_` lies on line `line_`.
+  const char* counted_ = text_.bytes.data();
+  std::size_t line_ = 1;
+};
+
+}  // namespace
+
+std::vector<Sequence> parse_fasta(const Source& text, Executor& executor) {
+  std::string_view rest = text.bytes;
+  skip_fasta_title(text, rest, executor);
+  return FastaParser(text).parse(rest, [&] { executor.check_cancelled(); });
+}
+
+Sequence parse_pasted_sequence(const std::string& name, std::string_view text) {
+  const Source source{name, text, nullptr};
+  if (trim_spaces(text).starts_with('>')) {
+    std::vector<Sequence> records = FastaParser(source).parse(text, [] {});
+    if (records.size() > 1) {
+      throw InputError(fmt::format("{}: the text has {} records; give them as a list, or the file's path", name,
+                                   records.size()));
+    }
+    return std::move(records[0]);
+  }
+  Sequence record{name, ""};
+  while (!text.empty()) {
+    const std::string_view rest = take_letters(take_line(text), record.letters);
+    if (!rest.empty()) refuse_character(source, rest, record);
+  }
+  return record;
+}
+
+}  // namespace lanewise
