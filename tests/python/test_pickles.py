@@ -41,7 +41,18 @@ def test_a_stored_map_has_its_parts(version, tmp_path):
         assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize("make", [lanewise.KMeans(2).fit, lanewise.map])
+def significance(_rows=None):
+    return lanewise.significance("MKVLAAGIVGLWCHDEFNPQRSTY" * 3, "MKVLSAGLVGWCHEEFNPKRSY" * 3, shuffles=200)
+
+
+def test_a_stored_significance_has_its_fields():
+    found = pickle.loads((FOLDER / "significance-1.pickle").read_bytes())
+    assert vars(found).keys() == vars(significance()).keys()
+    assert (found.score, found.cigar) == (significance().score, significance().cigar)
+    assert len(found.shuffled_scores) == found.shuffles == 200
+
+
+@pytest.mark.parametrize("make", [lanewise.KMeans(2).fit, lanewise.map, significance])
 def test_a_newer_format_is_refused(make):
     stored = pickle.dumps(make(ROWS), protocol=0)
     assert b"lanewise._" not in stored
