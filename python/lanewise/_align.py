@@ -78,7 +78,8 @@ def _is_path(given: Any) -> bool:
 
 def _is_one(given: Any) -> bool:
     """Biopython's SeqRecord has `seq`, and its Seq has `upper`, as text does."""
-    return not _is_path(given) and (hasattr(type(given), "seq") or hasattr(type(given), "upper"))
+    is_record = hasattr(given, "seq") and not hasattr(given, "items")
+    return not _is_path(given) and (is_record or hasattr(type(given), "upper"))
 
 
 def _sequence(name: object, given: Any) -> _core.Sequence:

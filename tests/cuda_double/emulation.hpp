@@ -115,9 +115,12 @@ static T max(T a, T b) {
   return a < b ? b : a;
 }
 static unsigned max_of_halves(unsigned a, unsigned b) {
-  return static_cast<unsigned short>(max<short>(a, b)) | static_cast<unsigned>(max<short>(a >> 16, b >> 16)) << 16;
+  return static_cast<unsigned short>(max<short>(a, b)) | static_cast<unsigned>(max<short>(a >> 16, b >> 16))
+                                                             << 16;
 }
-static unsigned __vimax3_s16x2(unsigned a, unsigned b, unsigned c) { return max_of_halves(max_of_halves(a, b), c); }
+static unsigned __vimax3_s16x2(unsigned a, unsigned b, unsigned c) {
+  return max_of_halves(max_of_halves(a, b), c);
+}
 static unsigned __viaddmax_s16x2(unsigned a, unsigned b, unsigned c) {
   return max_of_halves(((a + b) & 0xFFFF) | ((a >> 16) + (b >> 16)) << 16, c);
 }
