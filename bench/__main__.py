@@ -1,7 +1,7 @@
 import argparse
 import os
 
-from bench import csv_reading, data, kmeans, page, tree, tsne, whole_map
+from bench import align, csv_reading, data, kmeans, page, tree, tsne, whole_map
 from bench.limits import measure_limits
 from bench.measure import Bench
 from bench.tables import WORK
@@ -10,7 +10,10 @@ from bench.tables import WORK
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench")
     parser.add_argument(
-        "part", nargs="?", choices=["tsne", "kmeans", "tree", "map", "page", "csv"], help="default: all"
+        "part",
+        nargs="?",
+        choices=["tsne", "kmeans", "tree", "align", "map", "page", "csv"],
+        help="default: all",
     )
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--repeats", type=int, default=5, help="runs of each quick tool; the median counts")
@@ -33,6 +36,8 @@ def main() -> None:
         kmeans.run(bench)
     if arguments.part in (None, "tree"):
         tree.run(bench)
+    if arguments.part in (None, "align"):
+        align.run(bench)
     if arguments.part in (None, "tsne"):
         tsne.run(bench, arguments.data, arguments.peers)
 

@@ -1,9 +1,9 @@
-// Shuffles and their Smith-Waterman scores. A work-group takes a unit: some shuffles of one pair. An item has two
-// of them, in the halves of its words, or one where scores pass 16 bits.
+// Shuffles and their Smith-Waterman scores. A work-group takes a unit: some shuffles of one pair. An item has
+// two of them, in the halves of its words, or one where scores pass 16 bits.
 //
 // `score_packed` keeps STRIP query rows in registers while the subject passes. Two cells take 6.5 integer
-// instructions with DPX, and a word of local memory; 64 cells take 20 bytes of device memory. Integer issue is
-// expected to bind it.
+// instructions with DPX, and a word of local memory; 64 cells take 20 bytes of device memory. Integer issue
+// is expected to bind it.
 #undef RESIDENT_GROUPS
 #define RESIDENT_GROUPS 2
 
@@ -65,7 +65,8 @@ FUNCTION uint last_exits(GLOBAL const uint* steps, uint last, uint offset, uint 
       for (; next == at || drawn >= row[next]; ++next) drawn -= next == at ? 0 : row[next];
       exits = (exits & ~(15u << 4 * at)) | next << 4 * at;
     }
-    for (uint at = start; at < BASES && (in_tree >> at & 1) == 0; at = exits >> 4 * at & 15) in_tree |= 1u << at;
+    for (uint at = start; at < BASES && (in_tree >> at & 1) == 0; at = exits >> 4 * at & 15)
+      in_tree |= 1u << at;
   }
   return exits;
 }
@@ -94,7 +95,8 @@ KERNEL shuffle_subjects(IN(uint) units, IN(uint) data, uint sides, OUT(uint) let
         put_letter(own, position, side, (2u << 5 | 6u << 10 | 13u << 15 | 19u << 20) >> 5 * at & 31);
         LOCAL uint* row = counts + BASES * at * GROUP;
         const uint left = row[0] + row[GROUP] + row[2 * GROUP] + row[3 * GROUP] + row[4 * GROUP];
-        at = left == 0 ? exits >> 4 * at & 15 : take_from_urn(row, draw_below(offset, mask, left, position + 1));
+        at = left == 0 ? exits >> 4 * at & 15
+                       : take_from_urn(row, draw_below(offset, mask, left, position + 1));
       }
       continue;
     }
@@ -117,10 +119,11 @@ FUNCTION uint max_of_three(bool packed, uint a, uint b, uint c) {
   return packed ? max_of_three_halves(a, b, c) : (uint)max(max((int)a, (int)b), (int)c);
 }
 
-// The scores of a strip's rows, two to a word, with a bank of local memory for each letter. Rows past the query's
-// end score 0.
-FUNCTION void load_strip(GLOBAL const uint* unit, GLOBAL const uint* data, uint first_row, LOCAL uint* scores) {
-  FOR_EACH(place, STRIP / 2 * 32) {
+// The scores of a strip's rows, two to a word, with a bank of local memory for each letter. Rows past the
+// query's end score 0.
+FUNCTION void load_strip(GLOBAL const uint* unit, GLOBAL const uint* data, uint first_row,
+                         LOCAL uint* scores) {
+  FOR_EACH (place, STRIP / 2 * 32) {
     uint both = 0;
     for (uint side = 0; side < 2; ++side) {
       const uint row = first_row + place / 32 * 2 + side, letter = place % 32;
@@ -133,8 +136,9 @@ FUNCTION void load_strip(GLOBAL const uint* unit, GLOBAL const uint* data, uint 
 }
 
 // Scores are raised by the cost of a gap's first letter, so that taking that off never borrows across halves.
-FUNCTION uint sweep_strip(bool packed, GLOBAL const uint* unit, LOCAL const uint* scores, GLOBAL const uint* letters,
-                          GLOBAL uint* edge_cells, GLOBAL uint* edge_gaps, bool is_first, uint best) {
+FUNCTION uint sweep_strip(bool packed, GLOBAL const uint* unit, LOCAL const uint* scores,
+                          GLOBAL const uint* letters, GLOBAL uint* edge_cells, GLOBAL uint* edge_gaps,
+                          bool is_first, uint best) {
   const uint zero = spread(packed, unit[OPEN] + unit[EXTEND]), extend = spread(packed, 0u - unit[EXTEND]);
   uint cells[STRIP], gaps[STRIP];
 #pragma unroll
@@ -143,9 +147,11 @@ FUNCTION uint sweep_strip(bool packed, GLOBAL const uint* unit, LOCAL const uint
     gaps[row] = 0;
   }
   // Each column's words are fetched during the one before.
-  uint next_letters = *letters, next_cell = is_first ? zero : *edge_cells, next_gap = is_first ? 0 : *edge_gaps;
+  uint next_letters = *letters, next_cell = is_first ? zero : *edge_cells,
+       next_gap = is_first ? 0 : *edge_gaps;
   uint corner = zero;
-  for (uint left = unit[SUBJECT_LENGTH]; left-- > 0; letters += GROUP, edge_cells += GROUP, edge_gaps += GROUP) {
+  for (uint left = unit[SUBJECT_LENGTH]; left-- > 0;
+       letters += GROUP, edge_cells += GROUP, edge_gaps += GROUP) {
     LOCAL const uint* low = scores + (next_letters & 0xFFFF);
     LOCAL const uint* high = scores + (next_letters >> 16);
     uint diagonal = corner, down = next_gap;
@@ -173,9 +179,9 @@ FUNCTION uint sweep_strip(bool packed, GLOBAL const uint* unit, LOCAL const uint
   return best;
 }
 
-FUNCTION void score_strips(bool packed, GLOBAL const uint* units, GLOBAL const uint* data, GLOBAL const uint* letters,
-                           uint first_strip, uint strips, GLOBAL uint* edge_cells, GLOBAL uint* edge_gaps,
-                           GLOBAL uint* bests, LOCAL uint* scores) {
+FUNCTION void score_strips(bool packed, GLOBAL const uint* units, GLOBAL const uint* data,
+                           GLOBAL const uint* letters, uint first_strip, uint strips, GLOBAL uint* edge_cells,
+                           GLOBAL uint* edge_gaps, GLOBAL uint* bests, LOCAL uint* scores) {
   GLOBAL const uint* unit = units + UNIT_FIELDS * group_id();
   const ulong own = (ulong)unit[COLUMNS_AT] * GROUP + local_id();
   const uint end = min(first_strip + strips, (unit[QUERY_LENGTH] + STRIP - 1) / STRIP);
@@ -184,7 +190,8 @@ FUNCTION void score_strips(bool packed, GLOBAL const uint* units, GLOBAL const u
     load_strip(unit, data, strip * STRIP, scores);
     sync_group();
     if ((packed ? 2 : 1) * local_id() < unit[SHUFFLES])
-      best = sweep_strip(packed, unit, scores, letters + own, edge_cells + own, edge_gaps + own, strip == 0, best);
+      best = sweep_strip(packed, unit, scores, letters + own, edge_cells + own, edge_gaps + own, strip == 0,
+                         best);
     sync_group();
   }
   bests[global_id()] = best;

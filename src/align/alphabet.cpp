@@ -45,11 +45,12 @@ void require_dna(std::span<const Sequence> sequences) {
     const auto odd = std::ranges::find_if(
         sequence.letters, [](char c) { return only_in_protein.find(to_upper(c)) != std::string_view::npos; });
     if (odd != sequence.letters.end()) {
-      throw InputError(fmt::format(
-          "{} has {} at position {}, which is no base, but DNA is being compared; {}", describe(sequence), *odd,
-          odd - sequence.letters.begin() + 1,
-          census.is_mostly_bases() ? "correct it, or write N"
-                                   : "it looks like protein, so compare it with protein, as --alphabet protein"));
+      throw InputError(
+          fmt::format("{} has {} at position {}, which is no base, but DNA is being compared; {}",
+                      describe(sequence), *odd, odd - sequence.letters.begin() + 1,
+                      census.is_mostly_bases()
+                          ? "correct it, or write N"
+                          : "it looks like protein, so compare it with protein, as --alphabet protein"));
     }
   }
 }
@@ -74,8 +75,8 @@ void check_letters(const Sequence& sequence) {
   const std::string& letters = sequence.letters;
   if (letters.empty()) throw InputError(describe(sequence) + " has no letters; add some, or leave it out");
   if (letters.size() > max_letters) {
-    throw InputError(fmt::format("{} has {} letters, and the limit is {}; cut it into parts", describe(sequence),
-                                 letters.size(), max_letters));
+    throw InputError(fmt::format("{} has {} letters, and the limit is {}; cut it into parts",
+                                 describe(sequence), letters.size(), max_letters));
   }
   if (const auto odd = std::ranges::find_if_not(letters, is_letter); odd != letters.end()) {
     throw InputError(fmt::format("{} has a character that is no letter at position {}; remove it",
@@ -94,8 +95,8 @@ Alphabet alphabet_of_columns(std::string_view letters, const std::string& owner)
   return is_dna ? Alphabet::dna : Alphabet::protein;
 }
 
-Alphabet settle_alphabet(Alphabet given, std::span<const Sequence> queries, std::span<const Sequence> subjects,
-                         Executor& executor) {
+Alphabet settle_alphabet(Alphabet given, std::span<const Sequence> queries,
+                         std::span<const Sequence> subjects, Executor& executor) {
   if (given == Alphabet::automatic) {
     // A few bases in a row could be a peptide, so a short list does not overrule plain protein.
     constexpr std::size_t telling_total = 30;

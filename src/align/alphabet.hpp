@@ -24,8 +24,8 @@ void check_letters(const Sequence& sequence);
 Alphabet alphabet_of_columns(std::string_view letters, const std::string& owner);
 
 /// Follows `given` unless that is automatic. Throws if a sequence cannot be of the alphabet.
-Alphabet settle_alphabet(Alphabet given, std::span<const Sequence> queries, std::span<const Sequence> subjects,
-                         Executor& executor);
+Alphabet settle_alphabet(Alphabet given, std::span<const Sequence> queries,
+                         std::span<const Sequence> subjects, Executor& executor);
 
 /// Any case. In DNA, U is T and every ambiguous letter is N.
 Code read_letter(char letter, Alphabet alphabet);

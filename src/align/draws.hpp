@@ -36,7 +36,8 @@ struct Draws {
     for (;; counter += retry_step) {
       const std::uint64_t product = std::uint64_t{bits(counter)} * limit;
       const auto fraction = static_cast<std::uint32_t>(product);
-      if (fraction >= limit || fraction >= (0 - limit) % limit) return static_cast<std::uint32_t>(product >> 32);
+      if (fraction >= limit || fraction >= (0 - limit) % limit)
+        return static_cast<std::uint32_t>(product >> 32);
     }
   }
 };

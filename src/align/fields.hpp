@@ -28,7 +28,9 @@ void for_each_field(const PairSignificance& pair, const Sequence& query, const S
                     const SignificanceResult& result, const Visit& visit) {
   using Number = std::optional<double>;
   const Alignment& alignment = pair.alignment;
-  const auto of_curve = [&](double GumbelCurve::*field) { return pair.curve ? Number(*pair.curve.*field) : Number(); };
+  const auto of_curve = [&](double GumbelCurve::*field) {
+    return pair.curve ? Number(*pair.curve.*field) : Number();
+  };
   visit("query", query.name);
   visit("subject", subject.name);
   visit("score", alignment.score);
@@ -39,7 +41,9 @@ void for_each_field(const PairSignificance& pair, const Sequence& query, const S
   visit("empirical_p", Number(pair.empirical_p));
   visit("e_value", Probability{pair.log10_e});
   visit("q_value", Probability{pair.log10_q});
-  visit("fit", std::string(pair.fit == FitQuality::good ? "good" : pair.fit == FitQuality::poor ? "poor" : "none"));
+  visit("fit", std::string(pair.fit == FitQuality::good   ? "good"
+                           : pair.fit == FitQuality::poor ? "poor"
+                                                          : "none"));
   visit("lambda", of_curve(&GumbelCurve::lambda));
   visit("K", of_curve(&GumbelCurve::k));
   visit("mu", of_curve(&GumbelCurve::mu));

@@ -1,5 +1,5 @@
-// A batch goes to the device as its queries and subjects, and only the scores come back. Everything is tried in
-// 16 bits first; units that overflow go again in 32.
+// A batch goes to the device as its queries and subjects, and only the scores come back. Everything is tried
+// in 16 bits first; units that overflow go again in 32.
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -25,9 +25,19 @@ class Launch {
     if (units.empty() || subject != units.back().subject) append_subject(*subject);
     const std::size_t length = subject->letters.size();
     const std::array<std::uint64_t, align_kernels.constant("UNIT_FIELDS")> values{
-        rows_at_,    row_of_at_, query->size(), std::uint64_t(query->gaps.open), std::uint64_t(query->gaps.extend),
-        subject_at_, length,     subject->dinucleotide ? 0 : subject->window, subject->key, subject->key >> 32,
-        unit.first,  unit.scores.size(), columns};
+        rows_at_,
+        row_of_at_,
+        query->size(),
+        std::uint64_t(query->gaps.open),
+        std::uint64_t(query->gaps.extend),
+        subject_at_,
+        length,
+        subject->dinucleotide ? 0 : subject->window,
+        subject->key,
+        subject->key >> 32,
+        unit.first,
+        unit.scores.size(),
+        columns};
     fields.insert(fields.end(), values.begin(), values.end());
     units.push_back(unit);
     columns += length;
@@ -88,7 +98,8 @@ class DeviceScorer {
   void run(const Launch& launch, std::size_t sides, std::vector<Job>& too_high) {
     const gpu::Indices fields(device_, launch.fields), data(device_, launch.data);
     // Few sizes, so that freed memory serves again.
-    const std::size_t columns = std::max(launch.columns, std::min(std::bit_ceil(launch.columns), most_columns_));
+    const std::size_t columns =
+        std::max(launch.columns, std::min(std::bit_ceil(launch.columns), most_columns_));
     gpu::Indices letters(device_, columns, gpu::group_size), cells(device_, columns, gpu::group_size),
         gaps(device_, columns, gpu::group_size), bests(device_, launch.units.size(), gpu::group_size);
     const gpu::WorkGroups groups{launch.units.size()};
@@ -98,8 +109,8 @@ class DeviceScorer {
     const std::size_t columns_in_a_row = std::max(launch.columns / compute_units_, launch.longest_subject);
     const std::size_t strips = ceil_div(device_.info().kind == "gpu" ? 400'000 : 10'000, columns_in_a_row);
     for (std::size_t first = 0; first < launch.strips; first += strips) {
-      device_.launch(align_kernels, sides == 2 ? "score_packed" : "score_wide", groups, fields, data, letters, first,
-                     strips, cells, gaps, bests);
+      device_.launch(align_kernels, sides == 2 ? "score_packed" : "score_wide", groups, fields, data, letters,
+                     first, strips, cells, gaps, bests);
       device_.driver().finish();
       executor_.check_cancelled();
     }
@@ -110,7 +121,9 @@ class DeviceScorer {
       const Job& unit = launch.units[u];
       const std::int32_t zero = unit.query->gaps.open + unit.query->gaps.extend;
       for (std::size_t i = 0; i < unit.scores.size(); ++i)
-        unit.scores[i] = static_cast<std::int32_t>(sides == 2 ? found[u][i / 2] >> 16 * (i % 2) & 0xFFFF : found[u][i]) - zero;
+        unit.scores[i] =
+            static_cast<std::int32_t>(sides == 2 ? found[u][i / 2] >> 16 * (i % 2) & 0xFFFF : found[u][i]) -
+            zero;
       // The first cell to pass this cannot wrap round, so it always shows.
       if (sides == 2 && std::ranges::max(unit.scores) > INT16_MAX - zero - unit.query->highest) {
         too_high.push_back(unit);

@@ -71,7 +71,8 @@ std::optional<GumbelFit> GumbelFit::of(const Histogram& histogram) {
     tilted = Tilted(kept, censored, lambda);
   }
   const double step = histogram.step, peak_score = histogram.score(fit.peak_);
-  fit.curve_ = {lambda / step, peak_score - step * std::log(tilted.sum / fit.kept_) / lambda, 0, histogram.step};
+  fit.curve_ = {lambda / step, peak_score - step * std::log(tilted.sum / fit.kept_) / lambda, 0,
+                histogram.step};
   fit.center_ = peak_score + step * tilted.mean;
   fit.information_ = step * step * (1 / (lambda * lambda) + tilted.variance);
   return fit;
@@ -87,7 +88,8 @@ bool GumbelFit::misses(const Histogram& histogram) const {
   constexpr double rare_deviance = 10.8, telling_ratio = 1.5;
   double reached = 0;
   for (std::size_t bin = histogram.counts.size(); bin > peak_; reached += histogram.counts[--bin]) {
-    const double log_expected = std::log(static_cast<double>(histogram.total)) + log_tail(curve_, histogram.score(bin));
+    const double log_expected =
+        std::log(static_cast<double>(histogram.total)) + log_tail(curve_, histogram.score(bin));
     const double log_ratio = std::log(reached) - log_expected;
     const double deviance = 2 * ((reached > 0 ? reached * log_ratio : 0) - reached + std::exp(log_expected));
     if (deviance > rare_deviance && std::abs(log_ratio) > std::log(telling_ratio)) return true;

@@ -20,7 +20,8 @@ SquareScores from_triangle(std::string_view numbers) {
   matrix.scores.resize(size * size);
   for (std::size_t row = 0; row < size; ++row) {
     for (std::size_t column = 0; column <= row; ++column)
-      matrix.scores[row * size + column] = matrix.scores[column * size + row] = *parse_whole<int>(take_field(numbers));
+      matrix.scores[row * size + column] = matrix.scores[column * size + row] =
+          *parse_whole<int>(take_field(numbers));
   }
   return matrix;
 }
@@ -34,10 +35,11 @@ NamedScores find_matrix(const std::string& name_or_path, const Executor& executo
     if (name != "#" && equal_in_any_case(name, wanted)) return {std::string(name), from_triangle(line)};
   }
   if (std::error_code ignored; !std::filesystem::exists(name_or_path, ignored)) {
-    throw InputError(fmt::format(
-        "the matrix '{}' is neither a file nor built in; there are BLOSUM62, BLOSUM100, BLOSUM30 to BLOSUM90 in "
-        "steps of 5, and PAM10 to PAM500 in steps of 10",
-        name_or_path));
+    throw InputError(
+        fmt::format("the matrix '{}' is neither a file nor built in; there are BLOSUM62, BLOSUM100, BLOSUM30 "
+                    "to BLOSUM90 in "
+                    "steps of 5, and PAM10 to PAM500 in steps of 10",
+                    name_or_path));
   }
   return {name_or_path, parse_score_matrix(as_utf8(open_source(name_or_path, executor), "UTF-8", executor))};
 }

@@ -24,7 +24,8 @@ class PairList {
   const Sequence& query(std::size_t pair) const { return queries_[query_index(pair)]; }
   const Sequence& subject(std::size_t pair) const { return subjects_[subject_index(pair)]; }
   double area(std::size_t pair) const {
-    return static_cast<double>(query(pair).letters.size()) * static_cast<double>(subject(pair).letters.size());
+    return static_cast<double>(query(pair).letters.size()) *
+           static_cast<double>(subject(pair).letters.size());
   }
   double total_area() const { return total_area_; }
 

@@ -3,8 +3,8 @@
 //
 // Every value is raised by the cost of extending a gap for each row and column that lies before it. Extending
 // is then free, and a cell takes 8 operations in place of 9: six maxima, an addition and a subtraction, none
-// of them saturating. The price is that "zero" differs between anti-diagonals, and that the rows go in blocks,
-// after each of which the values are lowered again. Vector issue binds it.
+// of them saturating. The price is that "zero" differs between anti-diagonals, and that the rows go in
+// blocks, after each of which the values are lowered again. Vector issue binds it.
 #include <algorithm>
 #include <limits>
 #include <optional>
@@ -47,7 +47,8 @@ class LaneScorer {
   bool is_worth_trying() const { return limit_ >= 4 * query_.highest; }
 
   /// `letters` points to the first lane's in a group's first row. False if some score is too high.
-  bool score(const Code* letters, std::size_t length, std::span<std::int32_t> scores, const Executor& executor) {
+  bool score(const Code* letters, std::size_t length, std::span<std::int32_t> scores,
+             const Executor& executor) {
     if (zeros_.rows() == 0) allocate();
     best_ = zeros_;
     for (std::size_t first = 0; first < query_.size(); first += block_) {
@@ -59,7 +60,7 @@ class LaneScorer {
     }
     for (std::size_t column = 0; column < length; column += strip) {
       look_up_scores(letters + column * group_shuffles);
-      sweep_strip();
+      maxima_crowd_one_port() ? sweep_strip<true>() : sweep_strip<false>();
       if ((column + strip) % 128 != 0) continue;
       executor.check_cancelled();
       if (!collect(scores)) return false;
@@ -69,6 +70,8 @@ class LaneScorer {
 
  private:
   static constexpr D d{};
+  /// In rows. A long query's edge does not fit the first cache.
+  static constexpr std::size_t fetch_ahead = 6;
 
   static V all(std::int64_t value) { return hn::Set(d, static_cast<T>(value)); }
   std::int64_t zero_at(std::size_t diagonal) const {
@@ -78,12 +81,13 @@ class LaneScorer {
   void allocate() {
     zeros_ = {diagonals_, width};
     for (std::size_t i = 0; i < diagonals_; ++i) hn::Store(all(zero_at(i)), d, zeros_[i]);
-    edge_ = {query_.size(), 2 * width};
+    edge_ = {query_.size() + fetch_ahead, 2 * width};
     strip_scores_ = {query_.rows.size(), strip * width};
     for (const std::uint32_t row : query_.row_of) scores_of_.push_back(strip_scores_[row]);
   }
 
-  /// A diagonal step passes a row and a column. The step into the strip also takes back the last strip's rise.
+  /// A diagonal step passes a row and a column. The step into the strip also takes back the last strip's
+  /// rise.
   void look_up_scores(const Code* letters) {
     ByteIndices indices[strip];
     for (std::size_t k = 0; k < strip; ++k) {
@@ -129,6 +133,8 @@ class LaneScorer {
     }
   }
 
+  /// `compares` takes one of the maxima as a comparison and a choice.
+  template <bool compares>
   HWY_NOINLINE void sweep_strip() {
     // For each position: the cell up and to the left, the best gap from above, and its anti-diagonal's best.
     V corner[strip], down[strip], best[strip];
@@ -146,6 +152,8 @@ class LaneScorer {
       for (std::size_t k = 0; k + 1 < strip; ++k) best[k] = hn::Load(d, bests + k * width);
       for (const T* const* end = scores_of + std::min(block, rows - first); scores_of != end; ++scores_of) {
         const T* scores = *scores_of;
+        for (std::size_t line = 0; line < 2 * width; line += 64 / sizeof(T))
+          __builtin_prefetch(edge + fetch_ahead * 2 * width + line, 1);
         V left = hn::Load(d, edge), across = hn::Sub(hn::Load(d, edge + width), fall);
         best[strip - 1] = hn::Load(d, bests + (strip - 1) * width);
 #pragma GCC unroll 8
@@ -162,7 +170,7 @@ class LaneScorer {
           left = hn::Max(cell, across);
           cell = hn::Sub(cell, open);
           across = hn::Max(across, cell);
-          down[k] = hn::Max(down[k], cell);
+          down[k] = compares ? hn::IfThenElse(hn::Gt(cell, down[k]), cell, down[k]) : hn::Max(down[k], cell);
         }
         hn::Store(left, d, edge);
         hn::Store(across, d, edge + width);

@@ -15,9 +15,9 @@ namespace {
 
 /// By code. Those of amino acids are Robinson and Robinson's (1991), which BLAST uses too.
 double standard_frequency(Code letter, Alphabet alphabet) {
-  constexpr std::array<double, letter_count> in_a_thousand{78.05, 0,     19.25, 53.64, 62.95, 38.56, 73.77, 21.99, 51.42,
-                                                           0,     57.44, 90.19, 22.43, 44.87, 0,     52.03, 42.64, 51.29,
-                                                           71.20, 58.41, 0,     64.41, 13.30, 0,     32.16, 0};
+  constexpr std::array<double, letter_count> in_a_thousand{
+      78.05, 0, 19.25, 53.64, 62.95, 38.56, 73.77, 21.99, 51.42, 0,     57.44, 90.19, 22.43,
+      44.87, 0, 52.03, 42.64, 51.29, 71.20, 58.41, 0,     64.41, 13.30, 0,     32.16, 0};
   if (alphabet == Alphabet::protein) return in_a_thousand[letter] / 1000;
   return std::string_view("ACGT").find(static_cast<char>('A' + letter)) == std::string_view::npos ? 0 : 0.25;
 }
@@ -27,7 +27,12 @@ template <class ScoreAt>
 ScoreRow complete_row(std::string_view letters, Alphabet alphabet, int unknown, const ScoreAt& score_at) {
   const auto stand_ins = [&](char letter) -> std::string_view {
     if (alphabet == Alphabet::dna) return letter == 'T' ? "UU" : "";
-    return letter == 'U' ? "CC" : letter == 'O' ? "KK" : letter == 'B' ? "DN" : letter == 'Z' ? "EQ" : letter == 'J' ? "IL" : "";
+    return letter == 'U'   ? "CC"
+           : letter == 'O' ? "KK"
+           : letter == 'B' ? "DN"
+           : letter == 'Z' ? "EQ"
+           : letter == 'J' ? "IL"
+                           : "";
   };
   ScoreRow row{};
   for (char letter = 'A'; letter <= 'Z'; ++letter) {
@@ -88,10 +93,11 @@ void check_mean_score(const std::vector<ScoreRow>& rows, Alphabet alphabet, cons
   }
   if (!can_win) throw InputError(owner + " has no positive score, so nothing can align; use log-odds scores");
   if (mean > -1e-9) {
-    throw InputError(fmt::format(
-        "{} has a mean score of {:+.3g} at standard letter frequencies, so chance alignments would grow without "
-        "end; the mean must be negative, so lower the scores of unlike letters",
-        owner, std::abs(mean) < 1e-9 ? 0 : mean));
+    throw InputError(
+        fmt::format("{} has a mean score of {:+.3g} at standard letter frequencies, so chance alignments "
+                    "would grow without "
+                    "end; the mean must be negative, so lower the scores of unlike letters",
+                    owner, std::abs(mean) < 1e-9 ? 0 : mean));
   }
 }
 
@@ -157,13 +163,15 @@ Scoring::Scoring(std::span<const Sequence> queries, std::span<const Sequence> su
   for (const Sequence& subject : subjects) {
     check_letters(subject);
     if (is_position_specific(subject))
-      throw InputError(describe(subject) + " is a position-specific matrix, which cannot be shuffled; give it first");
+      throw InputError(describe(subject) +
+                       " is a position-specific matrix, which cannot be shuffled; give it first");
   }
   const bool needs_matrix = !std::ranges::all_of(queries, is_position_specific);
   const bool has_matrix = !options.matrix.empty(), has_match = options.match || options.mismatch;
   if (has_matrix && has_match) throw InputError("give a matrix or match and mismatch scores, not both");
   if (!needs_matrix && (has_matrix || has_match))
-    throw InputError(describe(queries[0]) + " has scores of its own; leave out the matrix, match and mismatch");
+    throw InputError(describe(queries[0]) +
+                     " has scores of its own; leave out the matrix, match and mismatch");
 
   std::optional<NamedScores> scores;
   if (has_matrix) {
@@ -173,9 +181,9 @@ Scoring::Scoring(std::span<const Sequence> queries, std::span<const Sequence> su
   alphabet_ = settle_alphabet(vote.chosen, queries, subjects, executor);
   const bool is_dna = alphabet_ == Alphabet::dna;
   if (!scores && is_dna) {
-    scores = match_and_mismatch(
-        within("the match score", options.match.value_or(2), 1, max_letter_score),
-        -std::abs(within("the mismatch score", options.mismatch.value_or(-3), -max_letter_score, max_letter_score)));
+    scores = match_and_mismatch(within("the match score", options.match.value_or(2), 1, max_letter_score),
+                                -std::abs(within("the mismatch score", options.mismatch.value_or(-3),
+                                                 -max_letter_score, max_letter_score)));
   } else if (!scores) {
     scores = find_matrix("BLOSUM62", executor);
   }
@@ -183,8 +191,9 @@ Scoring::Scoring(std::span<const Sequence> queries, std::span<const Sequence> su
   check_mean_score(rows_, alphabet_, has_match ? "the scoring '" + scores->name + "'" : scores->name,
                    [&](std::size_t row) { return standard_frequency(row, alphabet_); });
   name_ = needs_matrix ? scores->name : "position-specific";
-  gaps_ = {within("the cost of opening a gap", options.gap_open.value_or(is_dna ? 5 : 11), 0, max_gap_cost),
-           within("the cost of extending a gap", options.gap_extend.value_or(is_dna ? 2 : 1), 0, max_gap_cost)};
+  gaps_ = {
+      within("the cost of opening a gap", options.gap_open.value_or(is_dna ? 5 : 11), 0, max_gap_cost),
+      within("the cost of extending a gap", options.gap_extend.value_or(is_dna ? 2 : 1), 0, max_gap_cost)};
   both_strands_ = is_dna && options.both_strands;
 }
 

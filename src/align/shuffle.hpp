@@ -18,7 +18,8 @@ constexpr std::size_t group_shuffles = 64;
 constexpr std::size_t padding_positions = 8;
 
 constexpr std::size_t base_count = 5;
-constexpr std::array<Code, base_count> bases{code_of('A'), code_of('C'), code_of('G'), code_of('N'), code_of('T')};
+constexpr std::array<Code, base_count> bases{code_of('A'), code_of('C'), code_of('G'), code_of('N'),
+                                             code_of('T')};
 
 /// A walk through the bases that uses each step of the original once (Altschul and Erickson, 1985).
 struct Steps {

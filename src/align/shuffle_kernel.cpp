@@ -37,7 +37,8 @@ class GroupDraws {
     x = hn::Xor(x, hn::Load(d, masks_ + lane));
     x = hn::Mul(hn::Xor(x, hn::ShiftRight<15>(x)), hn::Set(d, Draws::second_factor));
     const auto limit = hn::BitCast(d, limits);
-    if (HWY_UNLIKELY(!hn::AllFalse(d, hn::Lt(hn::Mul(x, limit), limit)))) return one_by_one(limits, counter, lane);
+    if (HWY_UNLIKELY(!hn::AllFalse(d, hn::Lt(hn::Mul(x, limit), limit))))
+      return one_by_one(limits, counter, lane);
     return hn::BitCast(Ints(), multiply_high(d, x, limit));
   }
 
@@ -76,13 +77,16 @@ template <class Count>
 void draw_from_urn(const Subject& subject, const GroupDraws& draws, std::size_t begin, std::size_t end,
                    Matrix<Code>& group) {
   constexpr std::size_t together = 4;
+  // Signed lanes compare quickly, so counts start from the lowest number.
+  constexpr std::int32_t none = sizeof(Count) == 1 ? INT8_MIN : 0;
   const hn::Repartition<Count, Floats> d;
   std::array<std::uint32_t, letter_count> counts{};
   for (std::size_t i = begin; i < end; ++i) ++counts[subject.letters[i]];
   // How many of the letters left are of each kind or an earlier one.
   HWY_ALIGN Count up_to[letter_count][group_shuffles];
   Code kinds[32] = {};
-  std::size_t last_kind = SIZE_MAX, total = 0;
+  std::size_t last_kind = SIZE_MAX;
+  std::int64_t total = none;
   for (std::size_t letter = 0; letter < letter_count; ++letter) {
     if (counts[letter] == 0) continue;
     kinds[++last_kind] = static_cast<Code>(letter);
@@ -94,7 +98,8 @@ void draw_from_urn(const Subject& subject, const GroupDraws& draws, std::size_t 
     for (std::size_t i = 0; i < together; ++i) {
       const IntVector left = hn::Set(Ints(), static_cast<std::int32_t>(end - std::min(position + i, end)));
       for (std::size_t lane = 0; lane < group_shuffles; lane += lanes)
-        store_narrowed(draws.below(left, position + i, lane), numbers[i] + lane);
+        store_narrowed(hn::Add(draws.below(left, position + i, lane), hn::Set(Ints(), none)),
+                       numbers[i] + lane);
     }
     for (std::size_t lane = 0; lane < group_shuffles; lane += hn::Lanes(d)) {
       hn::Vec<decltype(d)> number[together], drawn[together];
@@ -134,7 +139,8 @@ void walk_steps(const Subject& subject, const GroupDraws& draws, Matrix<Code>& g
   std::fill_n(group[0], group_shuffles, static_cast<Code>(subject.steps.first));
   for (std::size_t position = 1; position < subject.letters.size(); ++position) {
     for (std::size_t lane = 0; lane < group_shuffles; lane += lanes) {
-      const IntVector before = hn::PromoteTo(d, hn::LoadU(hn::Rebind<Code, Ints>(), group[position - 1] + lane));
+      const IntVector before =
+          hn::PromoteTo(d, hn::LoadU(hn::Rebind<Code, Ints>(), group[position - 1] + lane));
       IntVector left = hn::Zero(d), exit = left;
       for (std::int32_t from = 0; from < std::int32_t{base_count}; ++from) {
         const auto here = hn::Eq(before, hn::Set(d, from));
@@ -163,7 +169,7 @@ void walk_steps(const Subject& subject, const GroupDraws& draws, Matrix<Code>& g
 void shuffle_kernel(const Subject& subject, std::size_t first, Matrix<Code>& group) {
   const GroupDraws draws(subject, first);
   if (subject.dinucleotide) return walk_steps(subject, draws, group);
-  const auto shuffle_window = subject.window <= INT8_MAX    ? draw_from_urn<std::int8_t>
+  const auto shuffle_window = subject.window <= UINT8_MAX   ? draw_from_urn<std::int8_t>
                               : subject.window <= INT16_MAX ? draw_from_urn<std::int16_t>
                                                             : draw_from_urn<std::int32_t>;
   for (std::size_t begin = 0; begin < subject.letters.size(); begin += subject.window)

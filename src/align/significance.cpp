@@ -58,9 +58,11 @@ class Assessor {
 
  private:
   std::vector<OpenPair> take_wave(std::size_t& next) const {
-    const std::size_t most = std::clamp<std::size_t>(wave_scores / options_.shuffles.value_or(1), 1, wave_pairs);
+    const std::size_t most =
+        std::clamp<std::size_t>(wave_scores / options_.shuffles.value_or(1), 1, wave_pairs);
     std::vector<OpenPair> wave;
-    for (std::size_t letters = 0; next < list_.size() && wave.size() < most && letters < wave_letters; ++next) {
+    for (std::size_t letters = 0; next < list_.size() && wave.size() < most && letters < wave_letters;
+         ++next) {
       wave.emplace_back().index = next;
       letters += list_.query(next).letters.size() + list_.subject(next).letters.size();
     }
@@ -69,7 +71,9 @@ class Assessor {
 
   template <class Body>
   void for_each_pair(std::string_view stage, std::vector<OpenPair>& wave, const Body& body) {
-    executor_.timed(stage, [&] { executor_.parallel_for(wave.size(), 1, [&](std::size_t i, std::size_t) { body(wave[i]); }); });
+    executor_.timed(stage, [&] {
+      executor_.parallel_for(wave.size(), 1, [&](std::size_t i, std::size_t) { body(wave[i]); });
+    });
   }
 
   void prepare_and_align(OpenPair& pair) const {
@@ -102,7 +106,8 @@ class Assessor {
     for (OpenPair& pair : wave) {
       for (std::size_t strand = 0; strand < pair.strands.size(); ++strand) {
         pair.scores[strand].resize(end);
-        jobs.push_back({&pair.strands[strand], &*pair.subject, first, std::span(pair.scores[strand]).subspan(first)});
+        jobs.push_back(
+            {&pair.strands[strand], &*pair.subject, first, std::span(pair.scores[strand]).subspan(first)});
       }
     }
     // Later rounds cannot be foreseen, so only the first moves the bar.
@@ -111,7 +116,8 @@ class Assessor {
       result_.cells += cells;
       if (first == 0) executor_.progress("shuffles", std::min(1.0, progress_ += cells / all));
     };
-    executor_.device() != nullptr ? score_on_gpu(jobs, executor_, count) : score_on_cpu(jobs, executor_, count);
+    executor_.device() != nullptr ? score_on_gpu(jobs, executor_, count)
+                                  : score_on_cpu(jobs, executor_, count);
   }
 
   void judge_scores(OpenPair& pair) const {
@@ -138,7 +144,8 @@ void check_options(const SignificanceOptions& options) {
     throw InputError(fmt::format("alpha must be above 0, not {}", options.alpha));
   if (!(options.database_size >= 1 && std::isfinite(options.database_size)))
     throw InputError(fmt::format("the database size must be 1 or more, not {}", options.database_size));
-  if (options.window == 1) throw InputError("a window of 1 shuffles nothing; take 2 or more, such as 10 or 20");
+  if (options.window == 1)
+    throw InputError("a window of 1 shuffles nothing; take 2 or more, such as 10 or 20");
   if (options.window > 0 && options.dinucleotide)
     throw InputError("shuffles keep either windows or dinucleotides; leave one out");
 }
@@ -147,11 +154,11 @@ void note_fits(const PairList& list, const SignificanceResult& result, Executor&
   const auto note = [&](FitQuality quality, std::string_view opening, std::string_view consequence) {
     const auto count = std::ranges::count(result.pairs, quality, &PairSignificance::fit);
     if (count == 0) return;
-    const std::size_t first = std::ranges::find(result.pairs, quality, &PairSignificance::fit) - result.pairs.begin();
-    executor.note(fmt::format("{} '{}' and '{}'{}{}", opening, excerpt(list.query(first).name),
-                              excerpt(list.subject(first).name),
-                              count > 1 ? fmt::format(" and {} more of the {} pairs", count - 1, list.size()) : "",
-                              consequence));
+    const std::size_t first =
+        std::ranges::find(result.pairs, quality, &PairSignificance::fit) - result.pairs.begin();
+    executor.note(fmt::format(
+        "{} '{}' and '{}'{}{}", opening, excerpt(list.query(first).name), excerpt(list.subject(first).name),
+        count > 1 ? fmt::format(" and {} more of the {} pairs", count - 1, list.size()) : "", consequence));
   };
   note(FitQuality::poor, "The curve fits the shuffles badly for",
        ". Go by the empirical P there, which more shuffles sharpen.");

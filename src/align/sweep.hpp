@@ -32,8 +32,9 @@ struct ColumnLayout {
   std::size_t padded_rows;
 };
 
-/// `columns[0]` holds the column before `letters`; the following ones go round through its rows, and only their
-/// first `height` rows are made. `scores[code]` has each row's score. Of equal cells the best is the earliest.
+/// `columns[0]` holds the column before `letters`; the following ones go round through its rows, and only
+/// their first `height` rows are made. `scores[code]` has each row's score. Of equal cells the best is the
+/// earliest.
 BestCell sweep_columns(const Matrix<std::int32_t>& scores, GapCosts gaps, std::span<const Code> letters,
                        std::size_t height, Matrix<std::int32_t>& columns, const Executor& executor);
 

@@ -1,5 +1,6 @@
-// The path is followed back through a few columns at a time, which are made again from columns kept by halving.
-// That takes at most 32 columns and one for each halving, and a few times the work of the score alone.
+// The path is followed back through a few columns at a time, which are made again from columns kept by
+// halving. That takes at most 32 columns and one for each halving, and a few times the work of the score
+// alone.
 #include "align/trace.hpp"
 
 #include <algorithm>
@@ -47,7 +48,8 @@ class Tracer {
   BestCell sweep(const Buffer<std::int32_t>& given, std::size_t first, std::size_t last,
                  Matrix<std::int32_t>& columns) {
     std::ranges::copy(given, columns[0]);
-    return sweep_columns(scores_, query_.gaps, subject_.subspan(first, last - first), row_, columns, executor_);
+    return sweep_columns(scores_, query_.gaps, subject_.subspan(first, last - first), row_, columns,
+                         executor_);
   }
 
   void follow_back_to(std::size_t first, const Buffer<std::int32_t>& given) {

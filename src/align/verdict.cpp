@@ -16,7 +16,8 @@ constexpr double reported_width = 1.96, deciding_width = 3;
 /// Wilson's bound on a share, that many standard errors above it.
 double log10_share_bound(double share, double count, double errors) {
   const double pull = errors * errors / count;
-  const double bound = (share + pull / 2 + errors * std::sqrt((share * (1 - share) + pull / 4) / count)) / (1 + pull);
+  const double bound =
+      (share + pull / 2 + errors * std::sqrt((share * (1 - share) + pull / 4) / count)) / (1 + pull);
   return std::min(0.0, std::log10(bound));
 }
 
@@ -57,7 +58,8 @@ void set_q_values(std::span<PairSignificance> pairs) {
   double least = 0;
   for (std::size_t rank = order.size(); rank > 0; --rank) {
     PairSignificance& pair = pairs[order[rank - 1]];
-    least = std::min(least, pair.log10_p + std::log10(static_cast<double>(order.size()) / static_cast<double>(rank)));
+    least = std::min(
+        least, pair.log10_p + std::log10(static_cast<double>(order.size()) / static_cast<double>(rank)));
     pair.log10_q = least;
   }
 }

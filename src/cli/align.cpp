@@ -43,7 +43,8 @@ struct Align {
   void write_pairs(const Executor& executor, const auto& text_of, const auto& write) const {
     constexpr std::size_t wave = 16'384, grain = 256;
     for (std::size_t first = 0; first < result.pairs.size(); first += wave) {
-      const std::span pairs = std::span(result.pairs).subspan(first, std::min(wave, result.pairs.size() - first));
+      const std::span pairs =
+          std::span(result.pairs).subspan(first, std::min(wave, result.pairs.size() - first));
       const auto parts = executor.map_chunks(pairs.size(), grain, [&](std::size_t begin, std::size_t end) {
         std::string text;
         for (std::size_t i = begin; i < end; ++i) text += text_of(shown(pairs[i]));
@@ -55,7 +56,8 @@ struct Align {
 
   void write_table(const Executor& executor, char delimiter, const auto& write) const {
     write(table_header(shown(result.pairs[0]), delimiter, show));
-    write_pairs(executor, [&](const ShownPair& pair) { return table_row(pair, delimiter, show); }, write);
+    write_pairs(
+        executor, [&](const ShownPair& pair) { return table_row(pair, delimiter, show); }, write);
   }
 
   /// A pair's shuffles are the same alone, so the few that are plotted are made again rather than all kept.
@@ -75,7 +77,8 @@ struct Align {
       if (!pair.found.shuffled_scores.empty()) {
         plot_pair(drawing, pair);
       } else {
-        const SignificanceResult alone = significance({&pair.query, 1}, {&pair.subject, 1}, again, run.context());
+        const SignificanceResult alone =
+            significance({&pair.query, 1}, {&pair.subject, 1}, again, run.context());
         plot_pair(drawing, {alone.pairs[0], pair.query, pair.subject, result});
       }
     }
@@ -110,8 +113,9 @@ struct Align {
     subjects = subject_path == query_path ? queries : read(subject_path, run);
     const std::size_t pairs = align::PairList(queries, subjects, options.paired).size();
     if (common.json && pairs > most_json_pairs) {
-      throw InputError(fmt::format("--json is limited to {} pairs, and these are {}; leave it out for a table",
-                                   most_json_pairs, pairs));
+      throw InputError(
+          fmt::format("--json is limited to {} pairs, and these are {}; leave it out for a table",
+                      most_json_pairs, pairs));
     }
     options.seed = common.seed;
     options.keep_shuffled_scores = plot != nullptr && pairs <= most_plotted_pairs;
@@ -129,7 +133,8 @@ struct Align {
     run.finish(common.json ? json_keys() : Json::object(), "");
     if (common.json) return;
     if (file != nullptr) {
-      print_result(fmt::format("{} pair{}, scored with {}\n{}\n", pairs, pairs == 1 ? "" : "s", describe_scoring(result), output));
+      print_result(fmt::format("{} pair{}, scored with {}\n{}\n", pairs, pairs == 1 ? "" : "s",
+                               describe_scoring(result), output));
     } else if (show) {
       write_pairs(executor, pair_report, print_result);
     } else {
@@ -142,7 +147,9 @@ void declare_scoring(Command& command, SignificanceOptions& options) {
   const auto whole = [&](const std::string& name, std::optional<int>& target, std::string help) {
     command.options.push_back({name, "N", std::move(help), [name, &target](const std::string& value) {
                                  target = parse_whole<int>(value.substr(value.starts_with('+') ? 1 : 0));
-                                 if (!target) throw InputError(fmt::format("{} takes a whole number, not '{}'", name, value));
+                                 if (!target)
+                                   throw InputError(
+                                       fmt::format("{} takes a whole number, not '{}'", name, value));
                                }});
   };
   command.text("--matrix", "NAME|FILE", options.matrix,
@@ -150,7 +157,8 @@ void declare_scoring(Command& command, SignificanceOptions& options) {
   whole("--gap-open", options.gap_open, "A gap of k letters costs open + k x extend (default 11; DNA 5)");
   whole("--gap-extend", options.gap_extend, "(default 1; DNA 2)");
   command.choice(
-      "--alphabet", {"auto", "protein", "dna"}, [&](std::size_t i) { options.alphabet = static_cast<Alphabet>(i); },
+      "--alphabet", {"auto", "protein", "dna"},
+      [&](std::size_t i) { options.alphabet = static_cast<Alphabet>(i); },
       "What the letters are (default auto)");
   whole("--match", options.match, "DNA: the score of equal bases (default 2)");
   whole("--mismatch", options.mismatch, "DNA: the score of unequal bases (default -3)");
@@ -160,14 +168,16 @@ void declare_scoring(Command& command, SignificanceOptions& options) {
 }
 
 void declare_shuffles(Command& command, SignificanceOptions& options) {
-  command.count_or_auto("--shuffles", options.shuffles,
-                        "Of each subject (default 1000); auto stops once E is clearly on one side of --alpha");
+  command.count_or_auto(
+      "--shuffles", options.shuffles,
+      "Of each subject (default 1000); auto stops once E is clearly on one side of --alpha");
   command.number("--alpha", 0, options.alpha, "The line for --shuffles auto (default 0.05)");
   command.count(
       "--window", 2, SIZE_MAX, [&](std::size_t n) { options.window = n; },
       "Shuffle within runs of this many letters, which keeps local composition");
   command.flag("--dinucleotide", options.dinucleotide, "DNA: shuffles keep the count of each two neighbours");
-  command.number("--db-size", 1, options.database_size, "How many sequences were searched; E is P times this (default 1)");
+  command.number("--db-size", 1, options.database_size,
+                 "How many sequences were searched; E is P times this (default 1)");
 }
 
 }  // namespace
@@ -181,9 +191,12 @@ Command align_command() {
                   [job] { (*job)(); }};
   command.text("QUERIES", "FILE", job->query_path, "FASTA, or a position-specific matrix from PSI-BLAST");
   command.text("SUBJECTS", "FILE", job->subject_path, "FASTA; these are the ones shuffled");
-  command.text("-o,--output", "FILE", job->output, "A row for each pair, as .tsv or .csv (default: TSV on stdout)");
-  command.flag("--paired", job->options.paired, "The first with the first, and so on, in place of all with all");
-  command.flag("--show", job->show, "Print the alignments to be read; with -o or --json, add their letters there");
+  command.text("-o,--output", "FILE", job->output,
+               "A row for each pair, as .tsv or .csv (default: TSV on stdout)");
+  command.flag("--paired", job->options.paired,
+               "The first with the first, and so on, in place of all with all");
+  command.flag("--show", job->show,
+               "Print the alignments to be read; with -o or --json, add their letters there");
   command.text("--plot", "FILE", job->plot_path, "Draw the shuffles' scores and the curve, as .svg or .png");
   declare_scoring(command, job->options);
   declare_shuffles(command, job->options);

@@ -43,11 +43,12 @@ std::string alignment_blocks(const ShownPair& pair) {
   const Alignment& alignment = pair.found.alignment;
   const AlignedLetters rows = aligned_letters(alignment, pair.query, pair.subject);
   const std::size_t digits = std::to_string(std::max(alignment.query_end, alignment.subject_end)).size();
-  const auto row_line = [&](std::string_view name, std::string_view letters, std::ptrdiff_t& next, int direction) {
+  const auto row_line = [&](std::string_view name, std::string_view letters, std::ptrdiff_t& next,
+                            int direction) {
     const std::ptrdiff_t first = next;
     next += direction * (std::ssize(letters) - std::ranges::count(letters, '-'));
-    return fmt::format("{:<8}{:>{}} {} {}\n", name, next == first ? first - direction : first, digits, letters,
-                       next - direction);
+    return fmt::format("{:<8}{:>{}} {} {}\n", name, next == first ? first - direction : first, digits,
+                       letters, next - direction);
   };
   std::ptrdiff_t in_query = alignment.minus_strand ? alignment.query_end : alignment.query_start;
   std::ptrdiff_t in_subject = alignment.subject_start;
@@ -72,8 +73,9 @@ std::string table_header(const ShownPair& pair, char delimiter, bool with_letter
 }
 
 std::string table_row(const ShownPair& pair, char delimiter, bool with_letters) {
-  return table_line(pair, delimiter, with_letters,
-                    [](std::string& line, const std::string&, const auto& value) { append_field(line, value); });
+  return table_line(
+      pair, delimiter, with_letters,
+      [](std::string& line, const std::string&, const auto& value) { append_field(line, value); });
 }
 
 std::string describe_p(const PairSignificance& pair) {
@@ -90,7 +92,8 @@ std::string pair_report(const ShownPair& pair) {
   const Alignment& alignment = found.alignment;
   std::string text = fmt::format("{} ({} letters) against {} ({} letters)\n", pair.query.name,
                                  pair.query.letters.size(), pair.subject.name, pair.subject.letters.size());
-  text += fmt::format("score {} with {}\n{}", alignment.score, describe_scoring(pair.result), describe_p(found));
+  text +=
+      fmt::format("score {} with {}\n{}", alignment.score, describe_scoring(pair.result), describe_p(found));
   if (found.log10_e != found.log10_p) text += "; E = " + Probability{found.log10_e}.text();
   if (pair.result.pairs.size() > 1) text += "; q = " + Probability{found.log10_q}.text();
   text += fmt::format("\nempirical P = {:.3g} from {} shuffles; ", found.empirical_p, found.shuffles);

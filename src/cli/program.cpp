@@ -37,7 +37,7 @@ int run_program(int argc, char** argv, const ExtraReader& read_extra) {
   try {
     const std::vector commands{map_command(),       inspect_command(),  tsne_command(),
                                kmeans_command(),    tree_fit_command(), tree_predict_command(),
-                               tree_show_command(), align_command(), devices_command()};
+                               tree_show_command(), align_command(),    devices_command()};
     if (const Command* command = parse_arguments(commands, argc, argv)) command->run();
     return 0;
   } catch (const Cancelled& error) {

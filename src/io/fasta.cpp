@@ -41,8 +41,9 @@ std::string_view take_letters(std::string_view line, std::string& letters) {
 /// The format that a first line gives away.
 std::string_view other_format(std::string_view line) {
   constexpr std::pair<std::string_view, std::string_view> openings[] = {
-      {"@", "FASTQ or SAM"}, {"LOCUS ", "GenBank"},  {"ID   ", "EMBL or UniProt text"}, {"CLUSTAL", "Clustal"},
-      {"#NEXUS", "NEXUS"},   {"<", "HTML or XML"}, {"# STOCKHOLM", "Stockholm"},      {"{\\rtf", "rich text"}};
+      {"@", "FASTQ or SAM"},        {"LOCUS ", "GenBank"},  {"ID   ", "EMBL or UniProt text"},
+      {"CLUSTAL", "Clustal"},       {"#NEXUS", "NEXUS"},    {"<", "HTML or XML"},
+      {"# STOCKHOLM", "Stockholm"}, {"{\\rtf", "rich text"}};
   for (const auto& [opening, format] : openings) {
     if (line.starts_with(opening)) return format;
   }
@@ -153,8 +154,8 @@ Sequence parse_pasted_sequence(const std::string& name, std::string_view text) {
   if (trim_spaces(text).starts_with('>')) {
     std::vector<Sequence> records = FastaParser(source).parse(text, [] {});
     if (records.size() > 1) {
-      throw InputError(fmt::format("{}: the text has {} records; give them as a list, or the file's path", name,
-                                   records.size()));
+      throw InputError(fmt::format("{}: the text has {} records; give them as a list, or the file's path",
+                                   name, records.size()));
     }
     return std::move(records[0]);
   }

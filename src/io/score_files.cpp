@@ -57,8 +57,8 @@ std::vector<int> take_scores(const Source& text, std::string_view& line, std::si
     const double score = field == "-I" ? -max_letter_score : parse_signed(field).value_or(NAN);
     if (score != std::round(score) || std::abs(score) > max_letter_score) {
       refuse_line(text, field,
-                  fmt::format("{} has '{}' where a score belongs; scores are whole numbers from -{} to {}", row,
-                              excerpt(field), max_letter_score, max_letter_score));
+                  fmt::format("{} has '{}' where a score belongs; scores are whole numbers from -{} to {}",
+                              row, excerpt(field), max_letter_score, max_letter_score));
     }
     scores.push_back(static_cast<int>(score));
   }
@@ -95,18 +95,19 @@ SquareScores parse_score_matrix(const Source& text) {
     if (label == 0) line = whole;
     const std::size_t row = label == 0 ? count : letters.find(label);
     if (row == std::string::npos || seen[row]) {
-      refuse_line(text, whole,
-                  fmt::format("the row {} {}; give each column's letter one row", label == 0 ? letters[row] : label,
-                              row == std::string::npos ? "has no column" : "stands twice"));
+      refuse_line(
+          text, whole,
+          fmt::format("the row {} {}; give each column's letter one row", label == 0 ? letters[row] : label,
+                      row == std::string::npos ? "has no column" : "stands twice"));
     }
     seen[row] = true;
     const std::string name = fmt::format("the row {}", letters[row]);
     const std::vector<int> scores = take_scores(text, line, SIZE_MAX, name);
     if (count == 0) is_triangle = row == 0 && scores.size() == 1;
     if (const std::size_t wanted = is_triangle ? row + 1 : size; scores.size() != wanted) {
-      refuse_line(text, whole,
-                  fmt::format("{} has {} scores, not {}; give it one for each column", name, scores.size(),
-                              wanted));
+      refuse_line(
+          text, whole,
+          fmt::format("{} has {} scores, not {}; give it one for each column", name, scores.size(), wanted));
     }
     for (std::size_t column = 0; column < scores.size(); ++column) {
       matrix.scores[row * size + column] = scores[column];

@@ -25,8 +25,7 @@ constexpr std::size_t any_ratio_bytes = std::size_t{256} << 20;
 }
 
 [[noreturn]] void refuse_stream(const std::string& name, std::string_view cause) {
-  throw InputError(
-      fmt::format("{}: {}; if it is real data, save it as a plain, unpacked file", name, cause));
+  throw InputError(fmt::format("{}: {}; if it is real data, save it as a plain, unpacked file", name, cause));
 }
 
 /// Collects what `fill(out, capacity)` gives until it returns false. Large blocks grow without a copy.

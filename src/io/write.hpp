@@ -11,7 +11,8 @@
 
 namespace lanewise {
 
-/// As a cell, in quotes where needed. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+/// As a cell, in quotes where needed. Text that a spreadsheet would run as a formula gets an apostrophe in
+/// front.
 void append_text(std::string& line, std::string text);
 
 /// With a header; tab-separated if the path ends in .tsv.

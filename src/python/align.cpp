@@ -58,13 +58,14 @@ void bind_align(nb::module_& module) {
   nb::class_<Sequence>(module, "Sequence");
   nb::class_<Options>(module, "SignificanceOptions")
       .def(nb::init<Alphabet, std::string, std::optional<int>, std::optional<int>, std::optional<int>,
-                    std::optional<int>, bool, std::optional<std::size_t>, double, std::size_t, bool, std::uint64_t,
-                    double, bool, bool>(),
+                    std::optional<int>, bool, std::optional<std::size_t>, double, std::size_t, bool,
+                    std::uint64_t, double, bool, bool>(),
            "alphabet"_a, "matrix"_a, "match"_a.none(), "mismatch"_a.none(), "gap_open"_a.none(),
-           "gap_extend"_a.none(), "both_strands"_a, "shuffles"_a.none(), "alpha"_a, "window"_a, "dinucleotide"_a,
-           "seed"_a, "database_size"_a, "paired"_a, "keep_shuffled_scores"_a);
+           "gap_extend"_a.none(), "both_strands"_a, "shuffles"_a.none(), "alpha"_a, "window"_a,
+           "dinucleotide"_a, "seed"_a, "database_size"_a, "paired"_a, "keep_shuffled_scores"_a);
   module.def(
-      "parse_sequence", [](const std::string& name, const std::string& text) { return parse_pasted_sequence(name, text); },
+      "parse_sequence",
+      [](const std::string& name, const std::string& text) { return parse_pasted_sequence(name, text); },
       "name"_a, "text"_a);
   module.def("read_sequences", read_sequence_file, "path"_a, "encoding"_a, "context"_a);
   module.def("significance", assess, "queries"_a, "subjects"_a, "options"_a, "context"_a);

@@ -78,7 +78,8 @@ HWY_INLINE void store_four_sums(const IntVector* v, std::int32_t* out) {
 template <class D>
 HWY_INLINE hn::Vec<D> multiply_high(D d, hn::Vec<D> a, hn::Vec<D> b) {
   const hn::RepartitionToWide<D> wide;
-  const auto lowered = [&](auto v) HWY_ATTR { return hn::BitCast(d, hn::ShiftRight<32>(hn::BitCast(wide, v))); };
+  const auto lowered = [&](auto v)
+                           HWY_ATTR { return hn::BitCast(d, hn::ShiftRight<32>(hn::BitCast(wide, v))); };
   return hn::OddEven(hn::BitCast(d, hn::MulEven(lowered(a), lowered(b))), lowered(hn::MulEven(a, b)));
 }
 
@@ -89,6 +90,15 @@ HWY_INLINE hn::Vec<D> decrement_if(D d, hn::Mask<D> mask, hn::Vec<D> v) {
   return hn::IfThenElse(mask, hn::Sub(v, hn::Set(d, 1)), v);
 #else
   return hn::Add(v, hn::VecFromMask(d, mask));
+#endif
+}
+
+/// Intel's cores take a maximum of 512 bits on one port only, and compare on the other.
+HWY_INLINE bool maxima_crowd_one_port() {
+#if HWY_TARGET == HWY_AVX3
+  return __builtin_cpu_is("intel");
+#else
+  return false;
 #endif
 }
 

@@ -17,8 +17,8 @@ std::string svg_paint(std::string_view use, Paint paint) {
 }
 
 std::string svg_of(const Bar& bar) {
-  return fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" {}/>)", bar.box.left, bar.box.top,
-                     bar.box.width, bar.box.height, svg_paint("fill", bar.paint));
+  return fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" {}/>)", bar.box.left,
+                     bar.box.top, bar.box.width, bar.box.height, svg_paint("fill", bar.paint));
 }
 
 std::string svg_of(const Dot& dot) {
@@ -35,15 +35,17 @@ std::string svg_of(const Path& path) {
 
 std::string svg_of(const Label& label) {
   constexpr std::array anchors{"start", "middle", "end"};
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" font-size="{}" text-anchor="{}" {}>{}</text>)", label.at.x,
-                     label.at.y + 0.35F * label.size, label.size, anchors[static_cast<int>(label.anchor)],
-                     svg_paint("fill", {label.color}), escape_markup(label.text));
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" font-size="{}" text-anchor="{}" {}>{}</text>)",
+                     label.at.x, label.at.y + 0.35F * label.size, label.size,
+                     anchors[static_cast<int>(label.anchor)], svg_paint("fill", {label.color}),
+                     escape_markup(label.text));
 }
 
 Point in_pixels(Point point) { return {pixels_a_unit * point.x, pixels_a_unit * point.y}; }
 
 void draw_shape(Canvas& canvas, const Bar& bar) {
-  const Point corner = in_pixels({bar.box.left, bar.box.top}), size = in_pixels({bar.box.width, bar.box.height});
+  const Point corner = in_pixels({bar.box.left, bar.box.top}),
+              size = in_pixels({bar.box.width, bar.box.height});
   canvas.rounded_box({corner.x, corner.y, size.x, size.y}, 0, bar.paint);
 }
 
@@ -53,23 +55,27 @@ void draw_shape(Canvas& canvas, const Dot& dot) {
 
 void draw_shape(Canvas& canvas, const Path& path) {
   for (std::size_t i = 1; i < path.points.size(); ++i)
-    canvas.line(in_pixels(path.points[i - 1]), in_pixels(path.points[i]), pixels_a_unit * path.thickness, path.paint);
+    canvas.line(in_pixels(path.points[i - 1]), in_pixels(path.points[i]), pixels_a_unit * path.thickness,
+                path.paint);
 }
 
 void draw_shape(Canvas& canvas, const Label& label) {
   const Text text(label.text, pixels_a_unit * label.size, 1e6);
   const Point at = in_pixels(label.at);
-  text.draw(canvas, {at.x - text.width() * static_cast<float>(label.anchor) / 2, at.y - text.height() / 2}, label.color);
+  text.draw(canvas, {at.x - text.width() * static_cast<float>(label.anchor) / 2, at.y - text.height() / 2},
+            label.color);
 }
 
 }  // namespace
 
 std::string Drawing::svg() const {
-  std::string text = fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
-      R"(font-family="DejaVu Sans, sans-serif"><rect width="100%" height="100%" fill="white"/>)" "\n",
-      width, height);
-  for (const auto& shape : shapes) text += std::visit([](const auto& own) { return svg_of(own); }, shape) + '\n';
+  std::string text =
+      fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
+                  R"(font-family="DejaVu Sans, sans-serif"><rect width="100%" height="100%" fill="white"/>)"
+                  "\n",
+                  width, height);
+  for (const auto& shape : shapes)
+    text += std::visit([](const auto& own) { return svg_of(own); }, shape) + '\n';
   return text + "</svg>\n";
 }
 
