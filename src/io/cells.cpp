@@ -97,6 +97,12 @@ std::string_view trim_unusual_spaces(std::string_view text) {
   return text;
 }
 
+std::string_view first_word(std::string_view text) {
+  text = trim_spaces(text);
+  for (const std::string_view space : spaces) text = text.substr(0, text.find(space));
+  return text;
+}
+
 std::string lower_case(std::string_view text) {
   std::string lowered(text);
   std::ranges::transform(lowered, lowered.begin(), to_lower);

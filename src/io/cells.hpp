@@ -46,6 +46,9 @@ inline std::string_view trim_spaces(std::string_view text) {
                                                                                : trim_unusual_spaces(text);
 }
 
+/// It ends at a space of any kind.
+std::string_view first_word(std::string_view text);
+
 /// The whole text as one number in C's notation.
 template <class T>
 std::optional<T> parse_whole(std::string_view text) {

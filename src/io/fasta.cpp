@@ -61,6 +61,8 @@ void skip_fasta_title(const Source& text, std::string_view& rest, Executor& exec
   std::string_view ahead = rest;
   const std::string_view first = trim_spaces(take_line(ahead));
   if (first.empty()) throw InputError(fmt::format("{}: the file is empty; check the path", text.name));
+  if (first.starts_with("PssmWithParameters"))
+    refuse_line(text, first, "this is a checkpoint of PSI-BLAST; have that write -out_ascii_pssm instead");
   if (const std::string_view format = other_format(first); !format.empty())
     refuse_line(text, first, fmt::format("this looks like {}, not FASTA; save it as FASTA", format));
   std::size_t titles = 0;
@@ -120,8 +122,7 @@ class FastaParser {
     const std::string_view passed(counted_, header.data());
     line_ += line_at(passed, passed.size()) - 1;
     counted_ = header.data();
-    header = trim_spaces(header);
-    const std::string_view word = take_field(header);
+    const std::string_view word = first_word(header);
     records_.push_back({word.empty() ? fmt::format("record_{}", records_.size() + 1) : std::string(word), "",
                         fmt::format("{}, line {}", text_.name, line_)});
   }

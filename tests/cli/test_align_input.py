@@ -29,7 +29,7 @@ SAVED_AS = {
     "small letters": on_letters(str.lower),
     "numbered in tens": on_letters(lambda line: "  61 " + " ".join(re.findall(".{1,10}", line)) + "\t120"),
     "marks": on_letters(lambda line: f"--{line[:5]}..{line[5:]}/*"),
-    "no-break spaces": on_letters("\u00a0".join),
+    "no-break spaces": lambda text: on_letters(" ".join)(text).replace(" ", "\u00a0"),
     "gzip": lambda text: gzip.compress(text.encode()),
 }
 
@@ -61,6 +61,7 @@ def test_another_encoding_is_named(lanewise):
         ("MKVLAAGIVGLLLAGCSSHKE\n", [], "bad, line 1: not FASTA: these letters have no header"),
         ("name,size\nrose,3\n", [], "bad, line 1: not FASTA"),
         ("@read\nACGT\n+\nIIII\n", [], "bad, line 1: this looks like FASTQ"),
+        ("PssmWithParameters ::= {\n", [], "write -out_ascii_pssm"),
         (">one\nMKV\nMK$V\n", [], "bad, line 3: record 'one' has a character that is no residue, at '$V'"),
         (">one\nMKVE\n", ["--alphabet", "dna"], "record 'one' has E at position 4, which is no base"),
         (f">one\n{BASES}\n", [], "record 'close' has"),
