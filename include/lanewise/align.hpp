@@ -70,7 +70,7 @@ struct PairSignificance {
   std::size_t query = 0, subject = 0;
   Alignment alignment;
   std::size_t shuffles = 0;
-  /// With `none` there is no curve, and P is the empirical one.
+  /// Unless it is `good`, P goes by the count of shuffles. With `none` there is no curve.
   FitQuality fit = FitQuality::none;
   std::optional<GumbelCurve> curve;
   /// The interval has 95% for the chance in the shuffles; it takes the curve's form on trust.

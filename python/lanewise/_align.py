@@ -22,8 +22,8 @@ class Significance:
     `lanewise align`, with `lambda_` for lambda.
 
     `p_value` is 0 where it underflows; `log10_p` never does, and `log10_p_low` and `log10_p_high` are its 95%
-    interval. `fit` is "good", "poor", or "none", which leaves `lambda_`, `K` and `mu` None and makes P the
-    empirical one. Positions count from 1 and include both ends. `shuffled_scores` is None unless kept.
+    interval. `fit` is "good"; "poor", where P goes by the count of shuffles; or "none", which also leaves
+    `lambda_`, `K` and `mu` None. Positions count from 1 and include both ends. `shuffled_scores` is None unless kept.
     """
 
     __module__ = "lanewise"
@@ -73,7 +73,8 @@ def _is_path(given: Any) -> bool:
         return isinstance(given, os.PathLike)
     if given.lstrip().startswith(">"):
         return False
-    return bool(_FILE_ENDING.search(given)) or (not given.isalpha() and os.path.isfile(given))
+    has_parts = re.search(r"[./\\]\w", given) and "\n" not in given and not given.isupper()
+    return bool(has_parts or _FILE_ENDING.search(given)) or os.path.isfile(given)
 
 
 def _is_one(given: Any) -> bool:
@@ -87,7 +88,9 @@ def _sequence(name: object, given: Any) -> _core.Sequence:
         raise ValueError(f"{name} must be a sequence of letters, not {given!r:.60}")
     letters = getattr(given, "seq", given)
     text = letters.decode() if isinstance(letters, bytes | bytearray) else str(letters)
-    return _core.parse_sequence(str(getattr(given, "id", name)), text)
+    if re.fullmatch(r"[A-Za-z]\S*\d\S*", text):
+        raise ValueError(f"{name} is {text!r:.60}, which looks like a name; give the sequence's letters")
+    return _core.parse_sequence(str(name), text)
 
 
 def _sequences(side: str, given: Any, encoding: str, context: _core.Context) -> list[_core.Sequence]:
@@ -98,13 +101,13 @@ def _sequences(side: str, given: Any, encoding: str, context: _core.Context) -> 
             warnings.warn(note, stacklevel=3)
         return file["sequences"]
     if _is_one(given):
-        return [_sequence(side, given)]
+        return [_sequence(getattr(given, "id", side), given)]
     # A pandas series has names too.
     if isinstance(given, Mapping) or hasattr(given, "items"):
         return [_sequence(name, letters) for name, letters in given.items()]
-    if not isinstance(given, Iterable):
+    if not isinstance(given, Iterable) or hasattr(given, "readline"):
         _options.refuse(side, given, "it must be a sequence, a list or dict of them, or a FASTA file's path")
-    return [_sequence(f"{side}[{i}]", letters) for i, letters in enumerate(given)]
+    return [_sequence(getattr(item, "id", f"{side}[{i}]"), item) for i, item in enumerate(given)]
 
 
 def _whole_or_none(name: str, value: Any, least: int, most: int) -> int | None:
@@ -198,5 +201,6 @@ def significance(
     found = _core.significance(queries, subjects, options, context)
     for note in found["notes"]:
         warnings.warn(note, stacklevel=2)
-    pairs = [Significance(*[*values, found["device"]]) for values in found["pairs"]]
+    device_used: list[Any] = [found["device"]]
+    pairs = [Significance(*values, *device_used) for values in found["pairs"]]
     return pairs[0] if is_single else pairs

@@ -19,7 +19,7 @@ AlignedLetters aligned_letters(const Alignment& alignment, const Sequence& query
   std::string top = part(query, alignment.query_start, alignment.query_end);
   const std::string bottom = part(subject, alignment.subject_start, alignment.subject_end);
   if (alignment.minus_strand) {
-    const bool is_rna = top.find('U') != std::string::npos;
+    const bool is_rna = query.letters.find_first_of("Uu") != std::string::npos;
     std::ranges::reverse(top);
     std::ranges::transform(top, top.begin(), align::complement);
     if (is_rna) std::ranges::replace(top, 'T', 'U');

@@ -25,7 +25,11 @@ struct Census {
     for (const char letter : letters) sum += counts[code_of(letter)];
     return sum;
   }
-  bool is_mostly_bases() const { return 10 * of("ACGTUN") >= 9 * total; }
+  bool could_be_dna() const { return of(only_in_protein) == 0; }
+  /// Primers have many ambiguous letters, and X masks either alphabet.
+  bool is_mostly_bases() const {
+    return 100 * of("ACGTUN") >= (could_be_dna() ? 75 : 90) * (total - of("X"));
+  }
   /// Runs such as AAAA or GAGAGA are as likely to be peptides.
   bool shows_dna() const {
     return is_mostly_bases() && (of("A") > 0) + (of("C") > 0) + (of("G") > 0) + (of("TU") > 0) >= 3 &&
@@ -50,7 +54,7 @@ void require_dna(std::span<const Sequence> sequences) {
                       describe(sequence), *odd, odd - sequence.letters.begin() + 1,
                       census.is_mostly_bases()
                           ? "correct it, or write N"
-                          : "it looks like protein, so compare it with protein, as --alphabet protein"));
+                          : "it looks like protein, so give protein on both sides, translated where needed"));
     }
   }
 }
@@ -105,6 +109,9 @@ Alphabet settle_alphabet(Alphabet given, std::span<const Sequence> queries,
       return one.shows_dna() && (one.total >= telling_total || other.is_mostly_bases());
     };
     given = decides(a, b) || decides(b, a) ? Alphabet::dna : Alphabet::protein;
+    if (given == Alphabet::protein && a.could_be_dna() && b.could_be_dna() &&
+        (a.is_mostly_bases() || b.is_mostly_bases()))
+      executor.note("The letters could be DNA too, but are scored as protein; --alphabet dna changes that.");
   }
   for (const std::span<const Sequence> sequences : {queries, subjects})
     given == Alphabet::dna ? require_dna(sequences) : note_dna_among(sequences, executor);
@@ -113,8 +120,7 @@ Alphabet settle_alphabet(Alphabet given, std::span<const Sequence> queries,
 
 Code read_letter(char letter, Alphabet alphabet) {
   letter = to_upper(letter);
-  if (alphabet == Alphabet::dna && letter != 'A' && letter != 'C' && letter != 'G')
-    letter = letter == 'T' || letter == 'U' ? 'T' : 'N';
+  if (alphabet == Alphabet::dna) letter = letter == 'U' ? 'T' : letter == 'X' ? 'N' : letter;
   return code_of(letter);
 }
 
@@ -127,7 +133,11 @@ std::vector<Code> encode(std::string_view letters, Alphabet alphabet) {
 bool are_identical(char a, char b, Alphabet alphabet) {
   if (a == '-' || b == '-') return false;
   const Code code = read_letter(a, alphabet);
-  return code == read_letter(b, alphabet) && code != code_of(alphabet == Alphabet::dna ? 'N' : 'X');
+  const char letter = static_cast<char>('A' + code);
+  const bool is_known = alphabet == Alphabet::dna
+                            ? std::string_view("ACGT").find(letter) != std::string_view::npos
+                            : letter != 'X';
+  return is_known && code == read_letter(b, alphabet);
 }
 
 char complement(char base) {

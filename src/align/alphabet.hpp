@@ -27,7 +27,7 @@ Alphabet alphabet_of_columns(std::string_view letters, const std::string& owner)
 Alphabet settle_alphabet(Alphabet given, std::span<const Sequence> queries,
                          std::span<const Sequence> subjects, Executor& executor);
 
-/// Any case. In DNA, U is T and every ambiguous letter is N.
+/// Any case. In DNA, U is T and X is N.
 Code read_letter(char letter, Alphabet alphabet);
 std::vector<Code> encode(std::string_view letters, Alphabet alphabet);
 

@@ -46,6 +46,7 @@ double log_tail(const GumbelCurve& curve, double score, double shift) {
 }
 
 std::optional<GumbelFit> GumbelFit::of(const Histogram& histogram) {
+  if (histogram.total < fewest_fitted) return std::nullopt;
   const auto peak = std::ranges::max_element(histogram.counts);
   const std::span<const std::uint32_t> kept(peak, histogram.counts.end());
   if (std::ranges::count_if(kept, [](std::uint32_t count) { return count > 0; }) < 3) return std::nullopt;

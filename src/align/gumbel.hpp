@@ -28,7 +28,10 @@ double log_tail(const GumbelCurve& curve, double score, double shift = 0);
 
 class GumbelFit {
  public:
-  /// None if fewer than three different scores lie at or above the peak. The curve's `k` is left unset.
+  static constexpr std::size_t fewest_fitted = 50;
+
+  /// None for fewer scores than that, or if under three different ones lie at or above the peak.
+  /// The curve's `k` is left unset.
   static std::optional<GumbelFit> of(const Histogram& histogram);
 
   const GumbelCurve& curve() const { return curve_; }

@@ -61,9 +61,8 @@ class LaneScorer {
     for (std::size_t column = 0; column < length; column += strip) {
       look_up_scores(letters + column * group_shuffles);
       maxima_crowd_one_port() ? sweep_strip<true>() : sweep_strip<false>();
-      if ((column + strip) % 128 != 0) continue;
       executor.check_cancelled();
-      if (!collect(scores)) return false;
+      if ((column + strip) % 128 == 0 && !collect(scores)) return false;
     }
     return collect(scores);
   }

@@ -26,7 +26,8 @@ double standard_frequency(Code letter, Alphabet alphabet) {
 template <class ScoreAt>
 ScoreRow complete_row(std::string_view letters, Alphabet alphabet, int unknown, const ScoreAt& score_at) {
   const auto stand_ins = [&](char letter) -> std::string_view {
-    if (alphabet == Alphabet::dna) return letter == 'T' ? "UU" : "";
+    if (alphabet == Alphabet::dna)
+      return letter == 'T' ? "UU" : letters.find('N') != std::string_view::npos ? "NN" : "";
     return letter == 'U'   ? "CC"
            : letter == 'O' ? "KK"
            : letter == 'B' ? "DN"
@@ -142,8 +143,8 @@ class AlphabetVote {
 Profile reverse_complement(Profile profile) {
   std::ranges::reverse(profile.row_of);
   for (ScoreRow& row : profile.rows) {
-    std::swap(row[code_of('A')], row[code_of('T')]);
-    std::swap(row[code_of('C')], row[code_of('G')]);
+    for (const char base : std::string_view("ACRKBD"))
+      std::swap(row[code_of(base)], row[code_of(complement(base))]);
   }
   return profile;
 }

@@ -10,6 +10,9 @@ Subject::Subject(std::vector<Code> given, std::size_t run, bool keeps_steps, std
       window(run == 0 ? letters.size() : std::min(run, letters.size())),
       dinucleotide(keeps_steps),
       key(Random(seed).bits(0)) {
+  for (Code& letter : letters) {
+    if (dinucleotide && std::ranges::count(bases, letter) == 0) letter = code_of('N');
+  }
   // Keyed by its letters, so that different subjects do not share their luck.
   for (const Code letter : letters) key = mix_bits(key + letter + 1);
   if (!dinucleotide) return;

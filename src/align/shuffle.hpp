@@ -33,7 +33,7 @@ struct Steps {
 };
 
 struct Subject {
-  /// A `window` of 0 takes the whole length.
+  /// A `window` of 0 takes the whole length. With `dinucleotide`, every ambiguous base becomes N.
   Subject(std::vector<Code> letters, std::size_t window, bool dinucleotide, std::uint64_t seed);
 
   std::vector<Code> letters;

@@ -151,19 +151,25 @@ void check_options(const SignificanceOptions& options) {
 }
 
 void note_fits(const PairList& list, const SignificanceResult& result, Executor& executor) {
-  const auto note = [&](FitQuality quality, std::string_view opening, std::string_view consequence) {
-    const auto count = std::ranges::count(result.pairs, quality, &PairSignificance::fit);
+  const auto note = [&](std::string_view opening, std::string_view consequence, const auto& applies) {
+    const auto count = std::ranges::count_if(result.pairs, applies);
     if (count == 0) return;
-    const std::size_t first =
-        std::ranges::find(result.pairs, quality, &PairSignificance::fit) - result.pairs.begin();
+    const std::size_t first = std::ranges::find_if(result.pairs, applies) - result.pairs.begin();
     executor.note(fmt::format(
         "{} '{}' and '{}'{}{}", opening, excerpt(list.query(first).name), excerpt(list.subject(first).name),
         count > 1 ? fmt::format(" and {} more of the {} pairs", count - 1, list.size()) : "", consequence));
   };
-  note(FitQuality::poor, "The curve fits the shuffles badly for",
-       ". Go by the empirical P there, which more shuffles sharpen.");
-  note(FitQuality::none, "No curve could be fitted for",
-       ", since the shuffles have too few different scores. P is the empirical one there.");
+  note("The curve fits the shuffles badly for", ". P goes by their count there, which more shuffles sharpen.",
+       [](const PairSignificance& pair) { return pair.fit == FitQuality::poor; });
+  note("No curve could be fitted for",
+       ", since there are too few shuffles or different scores. P is the empirical one there.",
+       [](const PairSignificance& pair) { return pair.fit == FitQuality::none; });
+  // Where chance alignments stay local, K is below about 1.
+  note("Chance alone gives long alignments for",
+       ", which can hide a real one. Raise the gap costs, or lower the scores.",
+       [](const PairSignificance& pair) {
+         return pair.curve && pair.curve->k > 5 && pair.alignment.length >= 50;
+       });
 }
 
 }  // namespace

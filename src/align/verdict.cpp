@@ -38,8 +38,14 @@ bool judge(PairSignificance& pair, std::span<const std::int32_t> shuffled, doubl
   if (pair.curve) pair.curve->k = std::exp(pair.curve->lambda * pair.curve->mu - std::log(area));
   const auto counted = [&](double errors) { return log10_share_bound(pair.empirical_p, count, errors); };
   const auto log10_p = [&](double errors) {
-    if (!fit) return counted(errors);
-    return log_tail(fit->curve(), score, errors * fit->standard_error(score)) / std::numbers::ln10;
+    if (!fit || (pair.fit == FitQuality::poor && (reached > 0 || errors > 0))) return counted(errors);
+    const double by_curve =
+        log_tail(fit->curve(), score, errors * fit->standard_error(score)) / std::numbers::ln10;
+    if (pair.fit == FitQuality::good) return by_curve;
+    // The shuffles' own tail, carried on as a straight line from their lowest score through their highest.
+    const double spread = histogram.score(histogram.counts.size() - 1) - histogram.lowest;
+    const double by_line = -std::log10(count) * (score - histogram.lowest) / spread;
+    return errors < 0 ? std::min(by_curve, by_line) : std::clamp(by_curve, by_line, counted(0));
   };
   pair.log10_p = log10_p(0);
   pair.log10_p_low = log10_p(-reported_width);

@@ -153,7 +153,7 @@ void declare_scoring(Command& command, SignificanceOptions& options) {
                                }});
   };
   command.text("--matrix", "NAME|FILE", options.matrix,
-               "BLOSUM30 to 100, PAM10 to 500, or a file in NCBI's layout (default BLOSUM62)");
+               "Such as BLOSUM45 or PAM250, or a file in NCBI's layout (default BLOSUM62)");
   whole("--gap-open", options.gap_open, "A gap of k letters costs open + k x extend (default 11; DNA 5)");
   whole("--gap-extend", options.gap_extend, "(default 1; DNA 2)");
   command.choice(

@@ -161,12 +161,10 @@ void plot_pair(figure::Drawing& drawing, const ShownPair& pair) {
   const PairSignificance& found = pair.found;
   const float top = std::exchange(drawing.height, drawing.height + row_height);
   drawing.width = plot_width;
-  drawing.shapes.emplace_back(
-      Label{fmt::format("{} against {}", excerpt(pair.query.name), excerpt(pair.subject.name)),
-            {margin, top + 22},
-            Anchor::start,
-            0x111122,
-            15});
+  const std::string title =
+      fmt::format("{} against {}", excerpt(pair.query.name), excerpt(pair.subject.name));
+  const float size = std::min(15.0F, 1.3F * plot_width / static_cast<float>(title.size()));
+  drawing.shapes.emplace_back(Label{title, {margin, top + 22}, Anchor::start, 0x111122, size});
   drawing.shapes.emplace_back(
       Label{fmt::format("{} from {} shuffles{}. {}", describe_p(found), found.shuffles,
                         found.fit == FitQuality::good   ? ""

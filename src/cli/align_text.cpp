@@ -12,7 +12,6 @@ namespace {
 
 using align::Probability;
 
-void append_field(std::string& line, const std::string& text) { append_text(line, text); }
 void append_field(std::string& line, std::integral auto number) { line += std::to_string(number); }
 void append_field(std::string& line, Probability probability) { line += probability.text(); }
 void append_field(std::string& line, std::optional<double> number) {
@@ -73,9 +72,14 @@ std::string table_header(const ShownPair& pair, char delimiter, bool with_letter
 }
 
 std::string table_row(const ShownPair& pair, char delimiter, bool with_letters) {
-  return table_line(
-      pair, delimiter, with_letters,
-      [](std::string& line, const std::string&, const auto& value) { append_field(line, value); });
+  return table_line(pair, delimiter, with_letters,
+                    [&]<class Value>(std::string& line, const std::string&, const Value& value) {
+                      if constexpr (std::same_as<Value, std::string>) {
+                        delimiter == '\t' ? append_text_between_tabs(line, value) : append_text(line, value);
+                      } else {
+                        append_field(line, value);
+                      }
+                    });
 }
 
 std::string describe_p(const PairSignificance& pair) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <unordered_set>
+
 #include "io/lines.hpp"
 
 namespace lanewise {
@@ -82,10 +84,25 @@ void skip_fasta_title(const Source& text, std::string_view& rest, Executor& exec
   refuse_line(text, first, "not FASTA: no header starts the file; each record needs a line such as >name");
 }
 
-/// NBRF/PIR headers, such as >P1;name, have a line of description below them.
-bool take_pir_type(std::string_view& header) {
-  for (const std::string_view type : {"P1;", "F1;", "DL;", "DC;", "RL;", "RC;", "N1;", "N3;"}) {
-    if (take_prefix(header, type)) return true;
+/// NBRF/PIR headers, such as >P1;name, have a line of description below them. >F1;size=12 is plain FASTA.
+void skip_pir_parts(std::string_view& header, std::string_view& rest) {
+  constexpr std::string_view types[] = {"P1;", "F1;", "DL;", "DC;", "RL;", "RC;", "N1;", "N3;"};
+  if (std::ranges::count(types, header.substr(0, 3)) == 0) return;
+  std::string_view after = rest.substr(std::min<std::size_t>(rest.size(), rest.starts_with("\r\n") ? 2 : 1));
+  const std::string_view description = take_run(after, [](char c) { return !is_line_end(c); });
+  if (looks_like_residues(description) || first_word(header).find('=') != std::string_view::npos) return;
+  header.remove_prefix(3);
+  rest = after;
+}
+
+/// Residues are printed in blocks of one size, of which the last may be shorter.
+bool looks_like_words(std::string_view line) {
+  std::size_t block = 0, last = 0;
+  for (std::string_view word; !(word = take_field(line)).empty();) {
+    if (std::ranges::none_of(word, is_letter)) continue;
+    if (block == 0) block = last = word.size();
+    if (last != block || word.size() > block + 1) return true;
+    last = word.size();
   }
   return false;
 }
@@ -99,24 +116,24 @@ class FastaParser {
     while (!rest.empty()) {
       std::string_view line = trim_spaces(take_line(rest));
       if (line.empty() || is_fasta_comment(line)) continue;
-      // Joining files whose last line has no end puts a header in mid-line.
+      if (first_words.empty() && looks_like_words(line.substr(0, line.find('>')))) first_words = line;
+      // Joining files can put a header in mid-line, or behind a byte-order mark.
       if (!line.starts_with('>')) line = take_letters(line, records_.back().letters);
+      take_prefix(line, "\uFEFF");
       if (line.empty()) continue;
       if (!take_prefix(line, ">")) refuse_character(text_, line, records_.back());
       between_records();
-      if (take_pir_type(line)) skip_one_line(rest);
+      skip_pir_parts(line, rest);
       start_record(line);
     }
     require_letters();
     return std::move(records_);
   }
 
- private:
-  static void skip_one_line(std::string_view& rest) {
-    rest.remove_prefix(std::min<std::size_t>(rest.size(), rest.starts_with("\r\n") ? 2 : 1));
-    take_run(rest, [](char c) { return !is_line_end(c); });
-  }
+  /// The first line that was read as residues but may be text.
+  std::string_view first_words;
 
+ private:
   void start_record(std::string_view header) {
     if (!records_.empty()) require_letters();
     const std::string_view passed(counted_, header.data());
@@ -147,7 +164,21 @@ class FastaParser {
 std::vector<Sequence> parse_fasta(const Source& text, Executor& executor) {
   std::string_view rest = text.bytes;
   skip_fasta_title(text, rest, executor);
-  return FastaParser(text).parse(rest, [&] { executor.check_cancelled(); });
+  FastaParser parser(text);
+  std::vector<Sequence> records = parser.parse(rest, [&] { executor.check_cancelled(); });
+  if (const std::string_view words = parser.first_words; !words.empty()) {
+    executor.note(fmt::format("{}, line {}: '{}' was read as residues. If it is text, start it with > or ;.",
+                              text.name, line_at(text.bytes, words.data() - text.bytes.data()),
+                              excerpt(words)));
+  }
+  std::unordered_set<std::string_view> names;
+  const auto twin =
+      std::ranges::find_if(records, [&](const Sequence& own) { return !names.insert(own.name).second; });
+  if (twin != records.end()) {
+    executor.note(fmt::format("{}: an earlier record is named '{}' too. A name ends at the first space.",
+                              twin->place, excerpt(twin->name)));
+  }
+  return records;
 }
 
 Sequence parse_pasted_sequence(const std::string& name, std::string_view text) {

@@ -65,6 +65,18 @@ std::vector<int> take_scores(const Source& text, std::string_view& line, std::si
   return scores;
 }
 
+bool starts_with_position(std::string_view rest) {
+  std::string_view line = take_score_line(rest);
+  return parse_whole<std::size_t>(take_between(line, parts_scores)) &&
+         letter_in(take_between(line, parts_scores)) != 0;
+}
+
+std::size_t count_fields(std::string_view line) {
+  std::size_t count = 0;
+  while (!take_between(line, parts_scores).empty()) ++count;
+  return count;
+}
+
 }  // namespace
 
 SquareScores parse_score_matrix(const Source& text) {
@@ -76,6 +88,8 @@ SquareScores parse_score_matrix(const Source& text) {
         "{}: not a score matrix, which starts with a line of letters such as A R N D; use NCBI's layout",
         text.name));
   }
+  if (starts_with_position(rest))
+    throw InputError(text.name + ": this matrix is position-specific; give it in place of the queries");
   for (std::size_t i = 0; i < size; ++i) {
     if (letters.find(letters[i]) != i)
       refuse_line(text, rest, fmt::format("the column {} stands twice; remove or rename one", letters[i]));
@@ -119,13 +133,10 @@ SquareScores parse_score_matrix(const Source& text) {
   return matrix;
 }
 
-std::optional<Sequence> parse_position_scores(const Source& text) {
+std::optional<Sequence> parse_position_scores(const Source& text, Executor& executor) {
   std::string_view rest = text.bytes;
   std::string letters = take_column_letters(rest);
-  if (std::string_view ahead = rest, line = take_score_line(ahead);
-      letters.empty() || !parse_whole<std::size_t>(take_between(line, parts_scores))) {
-    return std::nullopt;
-  }
+  if (letters.empty() || !starts_with_position(rest)) return std::nullopt;
   // NCBI's viewer names the first two columns: position and consensus.
   if (letters.starts_with("PCA")) letters.erase(0, 2);
   // The letters come again above a table of percentages.
@@ -134,14 +145,16 @@ std::optional<Sequence> parse_position_scores(const Source& text) {
   std::filesystem::path name = std::filesystem::path(text.name).filename();
   if (name.extension() == ".gz") name = name.stem();
   Sequence query{name.stem().string(), "", text.name, letters};
-  std::size_t last_position = 0;
+  std::size_t last_position = 0, other_fields = 0;
+  bool has_footer = false;
   for (std::string_view whole; !(whole = take_score_line(rest)).empty();) {
     std::string_view line = whole;
     const std::string_view first = take_between(line, parts_scores);
-    if (first == "K" || first == "Standard" || first == "PSI") break;
+    has_footer = first == "K" || first == "Standard" || first == "PSI";
+    if (has_footer) break;
     const std::size_t position = parse_whole<std::size_t>(first).value_or(0);
     const char letter = letter_in(take_between(line, parts_scores));
-    if (position == 0 || letter == 0 || (last_position != 0 && position != last_position + 1)) {
+    if (letter == 0 || position != last_position + 1) {
       refuse_line(text, whole,
                   fmt::format("position {} and its letter should start this line; write the matrix again",
                               last_position + 1));
@@ -154,8 +167,19 @@ std::optional<Sequence> parse_position_scores(const Source& text) {
                   fmt::format("position {} has {} scores, not {}; write the matrix again", position,
                               scores.size(), letters.size()));
     }
+    if (position == 1) other_fields = count_fields(line);
+    if (count_fields(line) != other_fields)
+      refuse_line(text, whole,
+                  "this row and the first differ in their count of numbers; write the matrix again");
     query.letters += letter == '*' ? 'X' : letter;
     query.position_scores.insert(query.position_scores.end(), scores.begin(), scores.end());
+  }
+  if (!take_column_letters(rest).empty())
+    refuse_line(text, rest, "a second matrix starts here; give each a file of its own");
+  if (!has_footer && trim_spaces(text.bytes).starts_with("Last position-specific")) {
+    executor.note(
+        fmt::format("{} ends at position {} without PSI-BLAST's last lines, so it may be cut short.",
+                    text.name, last_position));
   }
   return query;
 }

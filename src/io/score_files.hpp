@@ -23,6 +23,6 @@ struct SquareScores {
 SquareScores parse_score_matrix(const Source& text);
 
 /// None if the text does not start as PSI-BLAST's position-specific matrices do.
-std::optional<Sequence> parse_position_scores(const Source& text);
+std::optional<Sequence> parse_position_scores(const Source& text, Executor& executor);
 
 }  // namespace lanewise

@@ -47,6 +47,13 @@ void append_text(std::string& line, std::string text) {
   line += '"';
 }
 
+void append_text_between_tabs(std::string& line, const std::string& text) {
+  bool is_plain = text.find_first_of(" \t\"\r\n") == std::string::npos && !could_run_as_formula(text);
+  for (std::size_t at = 0; is_plain && (at = text.find_first_of(",;", at)) != std::string::npos;)
+    is_plain = !could_run_as_formula(std::string_view(text).substr(++at));
+  is_plain ? static_cast<void>(line += text) : append_text(line, text);
+}
+
 void write_delimited(OutputFile& file, std::span<const Column* const> columns, std::size_t rows,
                      const Executor& executor) {
   const char delimiter = lower_case(file.path()).ends_with(".tsv") ? '\t' : ',';

@@ -14,6 +14,8 @@ namespace lanewise {
 /// As a cell, in quotes where needed. Text that a spreadsheet would run as a formula gets an apostrophe in
 /// front.
 void append_text(std::string& line, std::string text);
+/// The same between tabs, where commas and semicolons need quotes only if a formula could follow them.
+void append_text_between_tabs(std::string& line, const std::string& text);
 
 /// With a header; tab-separated if the path ends in .tsv.
 void write_delimited(OutputFile& file, std::span<const Column* const> columns, std::size_t rows,

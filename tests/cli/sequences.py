@@ -32,7 +32,7 @@ def one_pair(lanewise, query, subject, *options):
 
 
 def reverse_complement(bases):
-    return bases[::-1].translate(str.maketrans("ACGT", "TGCA"))
+    return bases[::-1].translate(str.maketrans("ACGTRYKMBVDH", "TGCAYRMKVBHD"))
 
 
 def rescore(top, bottom, matrix, gap_open, gap_extend):

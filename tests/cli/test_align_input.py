@@ -1,6 +1,7 @@
 """FASTA and matrix files as people save them, and the messages for those that cannot be used."""
 
 import gzip
+import lzma
 import re
 from pathlib import Path
 
@@ -24,6 +25,7 @@ SAVED_AS = {
     "unwrapped": lambda text: re.sub(r"(?<=[A-Z])\n(?=[A-Z])", "", text),
     "files joined in mid-line": lambda text: text.replace("\n>", ">"),
     "title and comments": lambda text: "My proteins, 2024\n" + text.replace("\n>", "\n; checked\n>"),
+    "files joined with their marks": lambda text: text.replace(">", "\ufeff>"),
     "space after >": lambda text: text.replace(">", "> "),
     "PIR": lambda text: re.sub(r">(\S+) ", r">P1;\1\n", text),
     "small letters": on_letters(str.lower),
@@ -40,6 +42,63 @@ def test_fasta_as_people_save_it(lanewise, form):
     saved = saved if isinstance(saved, bytes) else saved.encode()
     assert saved != Path(SUBJECTS).read_bytes()
     assert lanewise("align", QUERY, "-", input=saved).stdout == lanewise("align", QUERY, SUBJECTS).stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        (
+            ">a the long\ndescription that wrapped\nMKV\n",
+            "line 2: 'description that wrapped' was read as residues",
+        ),
+        (">a\nMKV\nP12345 Homo sapiens\nMKV\n", "line 3: 'P12345 Homo sapiens' was read as residues"),
+        (">Homo HBA\nMKV\n>Homo HBB\nMKV\n", "line 3: an earlier record is named 'Homo' too"),
+        (">a\n 1 MKVLAAGIVG MKVLAAGIVG* 20\n21 mkv---givg mk\n", None),
+    ],
+)
+def test_doubtful_lines_get_a_note(lanewise, text, note):
+    Path("odd").write_text(text)
+    notes = [own for own in lanewise.json("align", "odd", QUERY)["notes"] if own.startswith("odd")]
+    assert note in notes[0] if note else notes == []
+
+
+def test_a_header_that_only_starts_as_pirs_do_loses_no_line(lanewise):
+    Path("odd").write_text(f">F1;size=12\nACGT\n{BASES}\n>P1;a\n{BASES}\n")
+    pairs = lanewise.json("align", "odd", "odd", "--paired")["pairs"]
+    assert [(pair["query"], pair["query_length"]) for pair in pairs] == [("F1;size=12", 38), ("P1;a", 34)]
+
+
+@pytest.mark.parametrize("letters", ["GGACTACHVGGGTWTCTAAT", BASES + "X" * 30, BASES.replace("T", "U")])
+def test_primers_and_masked_bases_are_dna(lanewise, letters):
+    assert lanewise.json("align", fasta("a", letters), "a")["alphabet"] == "dna"
+
+
+def test_other_packing_is_named(lanewise):
+    assert "xzcat" in lanewise("align", "-", QUERY, input=lzma.compress(b">a\nMKV\n"), status=2).stderr
+
+
+POSITIONS = (
+    "Last position-specific matrix\n  A C G T  A C G T\n1 A 2 -3 -3 -3  9 0 0 0\n2 C -3 2 -3 -3  0 9 0 0\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "message"),
+    [
+        (POSITIONS, 0, "ends at position 2 without PSI-BLAST's last lines"),
+        (POSITIONS.replace("C -3 2", "C 2"), 2, "line 4: this row and the first differ"),
+        (
+            POSITIONS.replace("1 A 2 -3 -3 -3  9 0 0 0\n", ""),
+            2,
+            "line 3: position 1 and its letter should start",
+        ),
+        ((POSITIONS + " K Lambda\n") * 2, 2, "a second matrix starts here"),
+    ],
+)
+def test_a_damaged_position_specific_matrix(lanewise, text, status, message):
+    Path("scores").write_text(text)
+    assert message in lanewise("align", "scores", fasta("b", BASES), status=status).stderr
+    assert "in place of the queries" in lanewise("align", "b", "b", "--matrix", "scores", status=2).stderr
 
 
 def test_another_encoding_is_named(lanewise):

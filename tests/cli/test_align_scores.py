@@ -102,6 +102,23 @@ def test_dna_is_aligned_on_its_better_strand(lanewise):
     )
 
 
+def test_a_dna_matrix_scores_ambiguous_letters_on_both_strands(lanewise):
+    letters, matrix = "ATGCSWRYKMBVHDN", parasail.nuc44
+    rows = [
+        f"{a} " + " ".join(str(matrix.matrix[matrix.mapper[ord(a)], matrix.mapper[ord(b)]]) for b in letters)
+        for a in letters
+    ]
+    Path("scores").write_text("\n".join([" ".join(letters), *rows]))
+    generator = random.Random(0)
+    subjects = ["".join(generator.choices("ACGT" * 3 + letters, k=60)) for _ in range(10)]
+    pairs = [(mutated(subject, letters, generator), subject) for subject in subjects]
+    scores = [parasail.sw(*pair, 18, 2, matrix).score for pair in pairs]
+    for queries in (pairs, [(reverse_complement(query), subject) for query, subject in pairs]):
+        assert [
+            pair["score"] for pair in paired(lanewise, queries, "--matrix", "scores", "--gap-open", 16)
+        ] == scores
+
+
 def test_the_printed_alignment_adds_up_and_is_numbered(lanewise):
     reports = re.split(r"\n(?=query \()", lanewise("align", QUERY, SUBJECTS, "--show").stdout)
     pairs = lanewise.json("align", QUERY, SUBJECTS)["pairs"]

@@ -20,7 +20,7 @@ def unrelated_pairs(count):
 def test_unrelated_proteins_have_uniform_p_values(lanewise, record_property):
     pairs = pd.DataFrame(paired(lanewise, unrelated_pairs(1000)))
     share = (pairs["p_value"] < 0.05).mean()
-    record_property("share under 0.05", share)
+    record_property("share under 0.05", float(share))
     assert 0.03 <= share <= 0.07
     assert pairs["q_value"].to_numpy() == pytest.approx(stats.false_discovery_control(pairs["p_value"]))
     assert (pairs["p_value"] - pairs["empirical_p"]).abs().median() < 0.02
@@ -83,7 +83,27 @@ def test_equal_shuffles_give_p_of_one_and_no_curve(lanewise):
     report = lanewise.json("align", fasta("a", "A" * 30), "a", "--plot", "plot.svg")
     [pair] = report["pairs"]
     assert (pair["score"], pair["p_value"], pair["fit"], pair["lambda"]) == (120, 1, "none", None)
-    assert "No curve could be fitted for 'a0' and 'a0'" in report["notes"][0]
+    assert "No curve could be fitted for 'a0' and 'a0'" in report["notes"][1]
+    assert "could be DNA too" in report["notes"][0]
+    assert one_pair(lanewise, "MKVLAAGIVGLWCHDE", "MKVLSAGLVGWCHEE", "--shuffles", 9)[
+        "p_value"
+    ] == pytest.approx(0.1)
+
+
+def test_chance_peptides_are_no_discoveries(lanewise):
+    generator = random.Random(0)
+    peptides = ["".join(generator.choices("ACDEFGHIKLMNPQRSTVWY", k=10)) for _ in range(200)]
+    pairs = lanewise.json("align", fasta("a", *peptides[:100]), fasta("b", *peptides[100:]))["pairs"]
+    assert min(pair["q_value"] for pair in pairs) > 0.05
+    # The curve alone gives 5e-8, and a million shuffles 0.005.
+    assert 0.001 < one_pair(lanewise, "KLGHGGPAWMMK", "SKLTHDAQCNCD")["p_value"] < 0.02
+
+
+def test_gaps_that_are_too_cheap_are_named(lanewise):
+    generator = random.Random(0)
+    files = [fasta(name, "".join(generator.choices("ACGT", k=300))) for name in "ab"]
+    assert "Raise the gap costs" in lanewise("align", *files, "--match", 5, "--mismatch", -4).stderr
+    assert "Raise the gap costs" not in lanewise("align", *files).stderr
 
 
 def test_a_curve_that_fits_badly_is_named(lanewise):
@@ -100,6 +120,12 @@ def test_the_table_has_what_the_json_has(lanewise):
     pairs.loc[0, "subject"] = "'" + pairs.loc[0, "subject"]
     for table in (pd.read_csv("pairs.csv"), pd.read_csv("pairs.tsv", sep="\t")):
         pd.testing.assert_frame_equal(table, pairs, check_dtype=False, rtol=5e-3, atol=0)
+
+
+def test_tsv_names_are_quoted_only_where_a_formula_could_start(lanewise):
+    Path("odd.fa").write_text(">a;size=3,b\nMKV\n>a;=1\nMKV\n")
+    rows = lanewise("align", "odd.fa", QUERY).stdout.splitlines()[1:]
+    assert [row.split("\t")[0] for row in rows] == ["a;size=3,b", '"a;=1"']
 
 
 def test_the_plot_shows_each_pair_and_its_real_score(lanewise):

@@ -1,4 +1,5 @@
 import dataclasses
+import io
 import json
 import subprocess
 import sys
@@ -63,6 +64,7 @@ class Record:
         (np.array([A]), "a[0]"),
         (iter([Record("mine", A)]), "mine"),
         ({"mine": A}, "mine"),
+        ({"mine": Record("other", A)}, "mine"),
         (pd.Series([A], ["mine"]), "mine"),
     ],
 )
@@ -79,6 +81,8 @@ def test_any_form_of_a_sequence(given, name):
         ([], {}, "there is no query"),
         ([A, None], {}, r"a\[1\] must be a sequence"),
         (7, {}, "a FASTA file's path"),
+        ("P69905", {}, "looks like a name"),
+        (io.StringIO(A), {}, "a FASTA file's path"),
         ("MK$V", {}, "no residue"),
         (SUBJECTS.read_text(), {}, "the text has 3 records"),
         (A, {"alphabet": "dna"}, "looks like protein"),
@@ -92,11 +96,12 @@ def test_bad_input_is_a_value_error(a, options, message):
         lanewise.significance(a, B, **options)
 
 
-def test_a_missing_file_is_not_taken_for_letters():
+@pytest.mark.parametrize("path", ["missing.fasta", "MISSING.FA", "data/proteins", "rosemary.pro"])
+def test_a_missing_file_is_not_taken_for_letters(path):
     with pytest.raises(FileNotFoundError):
-        lanewise.significance("missing.fasta", B)
+        lanewise.significance(path, B)
 
 
 def test_a_doubt_is_a_warning():
     with pytest.warns(UserWarning, match="No curve could be fitted"):
-        assert lanewise.significance("A" * 30, "A" * 30).lambda_ is None
+        assert lanewise.significance("W" * 30, "W" * 30).lambda_ is None
