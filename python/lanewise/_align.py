@@ -23,7 +23,8 @@ class Significance:
 
     `p_value` is 0 where it underflows; `log10_p` never does, and `log10_p_low` and `log10_p_high` are its 95%
     interval. `fit` is "good"; "poor", where P goes by the count of shuffles; or "none", which also leaves
-    `lambda_`, `K` and `mu` None. Positions count from 1 and include both ends. `shuffled_scores` is None unless kept.
+    `lambda_`, `K` and `mu` None. Positions count from 1 and include both ends.
+    `shuffled_scores` is None unless kept.
     """
 
     __module__ = "lanewise"

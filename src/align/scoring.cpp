@@ -68,7 +68,7 @@ std::vector<ScoreRow> rows_by_code(const SquareScores& matrix, Alphabet alphabet
   std::vector<ScoreRow> rows(letter_count);
   for (std::size_t column = 0; column < letter_count; ++column) {
     const ScoreRow turned =
-        complete_row(matrix.letters, alphabet, unknown, [&](std::size_t i) { return given[i][column]; });
+        complete_row(matrix.letters, alphabet, unknown, [&](std::size_t i) { return int{given[i][column]}; });
     for (std::size_t row = 0; row < letter_count; ++row) rows[row][column] = turned[row];
   }
   return rows;

@@ -55,7 +55,7 @@ void bind_align(nb::module_& module) {
       .value("auto", Alphabet::automatic)
       .value("protein", Alphabet::protein)
       .value("dna", Alphabet::dna);
-  nb::class_<Sequence>(module, "Sequence");
+  const nb::class_<Sequence> opaque(module, "Sequence");
   nb::class_<Options>(module, "SignificanceOptions")
       .def(nb::init<Alphabet, std::string, std::optional<int>, std::optional<int>, std::optional<int>,
                     std::optional<int>, bool, std::optional<std::size_t>, double, std::size_t, bool,

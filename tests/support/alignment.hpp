@@ -123,9 +123,9 @@ class Batch {
     score(jobs_, executor, [&](double done) { counted += done; });
     std::int32_t highest = 0;
     for (const align::Job& job : jobs_) {
-      std::vector<std::int32_t> plain;
+      std::vector<std::int32_t> plain(job.scores.size());
       for (std::size_t i = 0; i < job.scores.size(); ++i)
-        plain.push_back(plain_score(*job.query, plain_shuffle(*job.subject, job.first + i)));
+        plain[i] = plain_score(*job.query, plain_shuffle(*job.subject, job.first + i));
       EXPECT_EQ(std::vector(job.scores.begin(), job.scores.end()), plain) << "job " << &job - jobs_.data();
       highest = std::max(highest, std::ranges::max(plain));
       cells += job.cells_a_shuffle() * static_cast<double>(plain.size());
