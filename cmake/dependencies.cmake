@@ -90,6 +90,15 @@ endif()
 add_library(stb::stb INTERFACE IMPORTED)
 target_include_directories(stb::stb INTERFACE ${STB_HEADERS})
 
+# Writes the machine code of a net's rules. It is only headers.
+find_path(XBYAK_HEADERS xbyak/xbyak.h)
+if(NOT XBYAK_HEADERS)
+  lanewise_download(xbyak https://github.com/herumi/xbyak/archive/refs/tags/v6.68.tar.gz SOURCE_SUBDIR xbyak)
+  set(XBYAK_HEADERS ${xbyak_SOURCE_DIR})
+endif()
+add_library(xbyak::xbyak INTERFACE IMPORTED)
+target_include_directories(xbyak::xbyak INTERFACE ${XBYAK_HEADERS})
+
 # The figure's font, which is built in.
 find_file(DEJAVU_SANS DejaVuSans.ttf
           PATH_SUFFIXES share/fonts/truetype/dejavu share/fonts/dejavu-sans-fonts share/fonts/TTF)

@@ -14,6 +14,7 @@ LAYERS = {
     "kmeans": 4,
     "tree": 4,
     "align": 4,
+    "nets": 4,
     "map": 5,
     "cli": 6,
     "python": 7,

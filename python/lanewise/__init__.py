@@ -1,4 +1,4 @@
-"""t-SNE maps, k-means and decision trees that stand in for scikit-learn's, and alignment significance."""
+"""t-SNE maps, k-means and decision trees that stand in for scikit-learn's, alignment significance, and nets."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -16,6 +16,7 @@ _MODULES = {
     "__version__": "_core",
     "devices": "_devices",
     "map": "_map",
+    "nets": "nets",
     "significance": "_align",
 }
 __all__ = [
@@ -30,10 +31,12 @@ __all__ = [
     "__version__",
     "devices",
     "map",
+    "nets",
     "significance",
 ]
 
 if TYPE_CHECKING:
+    from lanewise import nets
     from lanewise._align import Significance, significance
     from lanewise._core import __version__
     from lanewise._devices import Device, devices
@@ -46,7 +49,8 @@ else:
     def __getattr__(name):
         if name not in _MODULES:
             raise AttributeError(f"module 'lanewise' has no attribute {name!r}")
-        return getattr(import_module(f"lanewise.{_MODULES[name]}"), name)
+        module = import_module(f"lanewise.{_MODULES[name]}")
+        return module if name == _MODULES[name] else getattr(module, name)
 
     def __dir__():
         return __all__

@@ -262,3 +262,23 @@ def read_sequences(path: bytes, encoding: str, context: Context) -> _SequenceFil
 def significance(
     queries: list[Sequence], subjects: list[Sequence], options: SignificanceOptions, context: Context
 ) -> _Pairs: ...
+
+# nets.cpp
+
+class _NetRun(Report):
+    output: str
+    interactions: int
+    error: str | None
+    statistics: tuple[int, int, list[float], int] | None
+
+def run_net(
+    source: bytes,
+    name: bytes,
+    constants: dict[str, int],
+    max_memory: int,
+    max_interactions: int | None,
+    list_items: int,
+    seed: int,
+    statistics: bool,
+    context: Context,
+) -> _NetRun: ...

@@ -82,7 +82,7 @@ struct Align {
         plot_pair(drawing, {alone.pairs[0], pair.query, pair.subject, result});
       }
     }
-    file.write(lower_case(file.path()).ends_with(".png") ? drawing.png() : drawing.svg());
+    file.write(drawing.bytes_for(file.path()));
   }
 
   Json json_keys() const {

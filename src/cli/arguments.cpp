@@ -98,8 +98,10 @@ void Command::choice(const std::string& names, const std::vector<std::string>& w
 }
 
 const Command* parse_arguments(const std::vector<Command>& commands, int argc, char** argv) {
-  CLI::App app("Maps, clusters and explains tables, and aligns sequences, near the limit of the hardware.",
-               "lanewise");
+  CLI::App app(
+      "Maps, clusters and explains tables, aligns sequences and runs interaction nets, near the limit of the "
+      "hardware.",
+      "lanewise");
   app.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(32);

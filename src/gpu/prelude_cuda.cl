@@ -32,6 +32,7 @@ FUNCTION uint low_halves(uint a, uint b) { return __byte_perm(a, b, 0x5410); }
 FUNCTION uint high_halves(uint a, uint b) { return __byte_perm(a, b, 0x7632); }
 
 #define atomic_add(target, value) atomicAdd(target, value)
+#define atomic_cmpxchg(target, expected, value) atomicCAS(target, expected, value)
 #define atomic_max(target, value) atomicMax(target, value)
 #define atomic_or(target, value) atomicOr(target, value)
 #define atomic_xchg(target, value) atomicExch(target, value)

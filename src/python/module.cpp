@@ -13,4 +13,5 @@ NB_MODULE(_core, module) {
   bind_tree(module);
   bind_tsne(module);
   bind_align(module);
+  bind_nets(module);
 }

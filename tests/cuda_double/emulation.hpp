@@ -141,4 +141,7 @@ static unsigned atomicMax(unsigned* target, unsigned value) {
   return std::exchange(*target, max(*target, value));
 }
 static unsigned atomicOr(unsigned* target, unsigned value) { return std::exchange(*target, *target | value); }
+static unsigned atomicCAS(unsigned* target, unsigned expected, unsigned value) {
+  return std::exchange(*target, *target == expected ? value : *target);
+}
 static unsigned atomicExch(unsigned* target, unsigned value) { return std::exchange(*target, value); }

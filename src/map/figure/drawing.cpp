@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "io/cells.hpp"
 #include "io/markup.hpp"
 #include "map/figure/font.hpp"
 
@@ -67,6 +68,10 @@ void draw_shape(Canvas& canvas, const Label& label) {
 }
 
 }  // namespace
+
+std::string Drawing::bytes_for(const std::string& path) const {
+  return lower_case(path).ends_with(".png") ? png() : svg();
+}
 
 std::string Drawing::svg() const {
   std::string text =

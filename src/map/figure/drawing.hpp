@@ -42,6 +42,8 @@ struct Drawing {
   /// Later ones cover earlier ones.
   std::vector<std::variant<Bar, Dot, Path, Label>> shapes;
 
+  /// PNG if the path ends so, and else SVG.
+  std::string bytes_for(const std::string& path) const;
   std::string svg() const;
   /// With two pixels for each unit.
   std::string png() const;

@@ -1,0 +1,32 @@
+// A net's stay on a device. The heap goes there whole, and comes back whole.
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "gpu/device.hpp"
+#include "nets/compile/code.hpp"
+#include "nets/run/referee.hpp"
+
+namespace lanewise::nets {
+
+class DeviceReducer {
+ public:
+  explicit DeviceReducer(gpu::FoundDevice found) : device_(std::move(found)) {}
+
+  const std::string& id() const { return device_.info().id; }
+
+  /// Works off the worker's pairs; with `while_wide`, only until few are left for long. Its stamps go up by
+  /// `stamp_step`. If the device proves too small, the net is whole on the host.
+  void reduce(const std::shared_ptr<const Program>& program, Worker& worker, Port stamp_step, bool while_wide,
+              Referee& referee, const Executor& executor);
+
+ private:
+  /// The device knows each program by a name, which must outlive it.
+  std::deque<std::string> names_;
+  gpu::Device device_;
+  std::shared_ptr<const Program> program_;
+  std::string text_;
+};
+
+}  // namespace lanewise::nets

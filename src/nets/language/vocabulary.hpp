@@ -1,0 +1,43 @@
+// The kinds of agent, and what else one statement's check leaves for the next.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "nets/language/syntax.hpp"
+#include "nets/port.hpp"
+
+namespace lanewise::nets {
+
+/// The first kinds. An integer has no kind, but a rule needs a word for it.
+constexpr Kind integer_kind = 0, empty_list_kind = 1, list_cell_kind = 2, dup_kind = 3, eraser_kind = 4;
+
+struct KindInfo {
+  enum class Shape { plain, tuple, function, merger };
+
+  /// Empty for a tuple.
+  std::string name;
+  std::size_t arity = 0;
+  Shape shape = Shape::plain;
+  /// Its first use, if it is the user's.
+  std::string_view at = {};
+};
+
+struct Vocabulary {
+  std::vector<KindInfo> kinds{{"int"}, {"[]"}, {":", 2}, {"Dup", 2}, {"Eraser"}};
+  std::unordered_map<std::string, Kind> kind_named{{"Dup", dup_kind}, {"Eraser", eraser_kind}};
+  /// By their size.
+  std::map<std::size_t, Kind> tuples;
+  std::map<std::string, std::int64_t, std::less<>> constants;
+  /// Those of the built-in agents that have been named.
+  std::vector<std::shared_ptr<const Statement>> built_in_rules;
+  /// Names that have occurred once, and those of which only a run can tell, since `free` may have retired
+  /// them.
+  std::set<std::string_view> live_names, doubtful_names;
+};
+
+}  // namespace lanewise::nets

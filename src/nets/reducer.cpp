@@ -1,0 +1,147 @@
+#include "nets/reducer.hpp"
+
+#include <fmt/core.h>
+
+#include "gpu/choose.hpp"
+#include "nets/gpu.hpp"
+#include "nets/run/interpreter.hpp"
+#include "nets/run/mergers.hpp"
+#include "nets/run/native.hpp"
+#include "nets/run/team.hpp"
+
+namespace lanewise::nets {
+
+Reducer::Reducer(std::string device, std::size_t max_memory, Dice& dice, Rounds* rounds, Tuning tuning,
+                 Referee& referee, Executor& executor)
+    : device_(rounds != nullptr ? "cpu" : std::move(device)),
+      max_memory_(max_memory),
+      dice_(dice),
+      rounds_(rounds),
+      tuning_(tuning),
+      referee_(referee),
+      executor_(executor) {
+  clear();
+  if (device_ == "auto") return;
+  if (std::optional<gpu::FoundDevice> found = gpu::choose_device(device_)) {
+    on_device_ = std::make_unique<DeviceReducer>(std::move(*found));
+    device_used_ = on_device_->id();
+  }
+}
+
+Reducer::~Reducer() = default;
+
+void Reducer::clear() {
+  workers_.clear();
+  referee_.mergers.clear();
+  heap_.reset();
+  heap_ = std::make_unique<Heap>(max_memory_);
+  for (Port i = 0; i < (rounds_ != nullptr ? 1U : executor_.threads()); ++i)
+    workers_.emplace_back(*heap_, dice_).stamp += i << stamp_shift;
+  worker().rounds = rounds_;
+  if (rounds_ != nullptr) rounds_->nodes = 0;
+}
+
+void Reducer::take_program(std::shared_ptr<const Program> program) {
+  if (program != program_) machine_code_ = {};
+  program_ = std::move(program);
+}
+
+Stop Reducer::run(Worker& own, std::size_t budget) {
+  executor_.check_cancelled();
+  own.make_room(budget * program_->needs.pushes + 1);
+  own.budget = static_cast<std::int64_t>(budget);
+  const Stop stop = machine_code_ ? machine_code_(own) : interpret(*program_, own);
+  referee_.count(budget - std::max<std::int64_t>(own.budget, 0));
+  if (stop == Stop::out_of_memory) heap_->refuse_more();
+  if (stop > Stop::paused) referee_.judge(stop, own.culprit, own.culprit_site);
+  return stop;
+}
+
+void Reducer::work_on_cpu(std::uint64_t until) {
+  // The room for a stretch's pushes stays small, however large a rule is.
+  const std::size_t stretch = std::min(tuning_.stretch, 1 + 32'768 / (program_->needs.pushes + 1));
+  const auto step = [&](Worker& own) {
+    run(own, stretch);
+    return referee_.interactions() < until;
+  };
+  for (std::size_t i = 0; i < tuning_.interpreted_stretches && worker().pair_count() > 0; ++i) step(worker());
+  if (worker().pair_count() == 0) return;
+  if (!machine_code_ && rounds_ == nullptr && tuning_.uses_machine_code)
+    machine_code_ = compile_to_machine_code(*program_);
+  if (workers_.size() > 1) return run_team(workers_, step, executor_);
+  while (worker().pair_count() > 0 && step(worker())) continue;
+}
+
+void Reducer::fire_each(std::shared_ptr<const Program> program, int times) {
+  take_program(std::move(program));
+  std::vector<Pair> active;
+  for (const Pair pair : worker().pop_all()) {
+    worker().push_all({&pair, 1});
+    // What a pair makes is only followed as far as the next active pair.
+    for (std::size_t budget = times; worker().pair_count() > 0; budget = 0) {
+      if (run(worker(), budget) == Stop::paused) active.push_back(worker().pop());
+    }
+  }
+  worker().push_all(active);
+}
+
+/// Depth first, few pairs show at a time. So this goes breadth first for a while.
+bool Reducer::is_wide() {
+  constexpr int most_rounds = 200;
+  for (int round = 0; round < most_rounds; ++round) {
+    fire_each(program_, 1);
+    if (worker().pair_count() >= tuning_.pairs_for_a_gpu) return true;
+  }
+  return false;
+}
+
+void Reducer::work_on_device(bool while_wide) {
+  on_device_->reduce(program_, worker(), workers_.size() << stamp_shift, while_wide, referee_, executor_);
+}
+
+void Reducer::work_off() {
+  if (on_device_ && device_ != "auto") return work_on_device(false);
+  for (std::uint64_t span = tuning_.first_look; worker().pair_count() > 0; span += span / 2) {
+    work_on_cpu(device_ == "auto" ? referee_.interactions() + span : UINT64_MAX);
+    if (worker().pair_count() == 0 || !is_wide()) continue;
+    const auto stay_on_cpu = [&](std::string_view cause) {
+      if (!cause.empty()) executor_.note(fmt::format("The net stays on the CPU: {}.", cause));
+      on_device_.reset();
+      device_ = "cpu";
+    };
+    try {
+      if (std::optional<gpu::FoundDevice> found; !on_device_ && (found = gpu::choose_device(device_)))
+        on_device_ = std::make_unique<DeviceReducer>(std::move(*found));
+    } catch (const Error& error) {
+      stay_on_cpu(error.what());
+    }
+    if (!on_device_) {
+      stay_on_cpu("");
+      continue;
+    }
+    try {
+      device_used_ = on_device_->id();
+      work_on_device(true);
+    } catch (const gpu::TooLarge& error) {
+      stay_on_cpu(error.cause());
+    }
+  }
+}
+
+void Reducer::reduce(std::shared_ptr<const Program> program) {
+  take_program(std::move(program));
+  try {
+    do {
+      work_off();
+      advance_mergers(referee_, worker());
+    } while (worker().pair_count() > 0);
+  } catch (...) {
+    for (Worker& own : workers_) own.top = own.bottom;
+    throw;
+  }
+  if (const std::optional<Pair> met = std::exchange(referee_.integers_met, std::nullopt))
+    executor_.note(fmt::format("The integers {} and {} met, and were dropped; only agents interact.",
+                               value_of(met->left), value_of(met->right)));
+}
+
+}  // namespace lanewise::nets

@@ -1,0 +1,71 @@
+#include "nets/run/heap.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/buffer.hpp"
+
+namespace lanewise::nets {
+
+constexpr std::size_t chunk_words = 2048, least_heap_bytes = std::size_t{1} << 20,
+                      most_heap_bytes = sizeof(Port) << 32;
+
+Heap::Heap(std::size_t max_bytes) {
+  const std::size_t machine = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  // A process may be allowed fewer addresses than that.
+  for (max_bytes_ = std::clamp(max_bytes > 0 ? max_bytes : machine / 2, least_heap_bytes, most_heap_bytes);;
+       max_bytes_ /= 2) {
+    void* memory =
+        mmap(nullptr, max_bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    words_ = static_cast<Port*>(memory);
+    if (memory != MAP_FAILED) break;
+    if (max_bytes_ <= least_heap_bytes) throw std::bad_alloc();
+  }
+  prefer_huge_pages(words_ + least_heap_bytes / sizeof(Port),
+                    max_bytes_ - std::min(max_bytes_, least_heap_bytes));
+}
+
+Heap::~Heap() { munmap(words_, max_bytes_); }
+
+Place Heap::make_list(std::size_t size, std::size_t first, std::size_t end) {
+  std::size_t at = first;
+  for (; at + 2 * size <= end; at += size) words_[at] = at + size;
+  words_[at] = 0;
+  return first;
+}
+
+Place Heap::take_list(std::size_t size) noexcept {
+  std::unique_lock lock(mutex_);
+  if (std::vector<Place>& spare = lists_[size]; !spare.empty()) {
+    const Place first = spare.back();
+    spare.pop_back();
+    return first;
+  }
+  if (used_ + chunk_words > most_words()) return 0;
+  const std::size_t first = std::exchange(used_, used_ + chunk_words);
+  growth_.store(used_ / (16 * chunk_words), std::memory_order_relaxed);
+  lock.unlock();
+  return make_list(size, first, first + chunk_words);
+}
+
+void Heap::give_list(std::size_t size, Place first) {
+  const std::lock_guard lock(mutex_);
+  lists_[size].push_back(first);
+}
+
+void Heap::charge(std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  if (used_ + bytes / sizeof(Port) > most_words()) refuse_more();
+  other_bytes_ += bytes;
+}
+
+void Heap::refuse_more() const {
+  throw InputError(fmt::format(
+      "the net needs more than {} MiB, and may never end; {}", max_bytes_ >> 20,
+      max_bytes_ < most_heap_bytes ? "if it does, raise --max-memory" : "that is the most it can have"));
+}
+
+}  // namespace lanewise::nets

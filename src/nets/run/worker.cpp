@@ -1,0 +1,82 @@
+#include "nets/run/worker.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/random.hpp"
+
+namespace lanewise::nets {
+
+Port Dice::below(Port limit) {
+  const std::uint64_t bits = mix_bits(key + stride * thrown.fetch_add(1, std::memory_order_relaxed));
+  return bits % std::abs(value_of(limit)) << 1;
+}
+
+/// False if the other end came first; `wire` is then what that left.
+bool Worker::wait_in(Port& wire, Port value) {
+  if (is_mine(wire) || rounds != nullptr) {
+    fill(wire, value);
+    return true;
+  }
+  const Port found = std::atomic_ref(words[place_of(wire)]).exchange(value, std::memory_order_acq_rel);
+  if (!is_open(found)) {
+    take(wire, found);
+    return false;
+  }
+  if (!is_integer(value) && place_of(value) != 0) stamp += stamp_step;
+  return true;
+}
+
+bool Worker::join(Port& a, Port& b) {
+  for (;;) {
+    if (!follow(a)) {
+      if (wait_in(a, b)) return false;
+    } else if (follow(b)) {
+      return true;
+    } else if (wait_in(b, a)) {
+      return false;
+    }
+  }
+}
+
+void Worker::make_room(std::size_t pairs) {
+  if (pairs <= static_cast<std::size_t>(pairs_.data() + pairs_.size() - top)) return;
+  const std::size_t count = pair_count(), size = std::max(pairs_.size(), 2 * (count + pairs));
+  heap.charge((size - pairs_.size()) * sizeof(Pair));
+  Buffer<Pair> larger(size);
+  top = std::copy(bottom, top, larger.data());
+  pairs_ = std::move(larger);
+  bottom = pairs_.data();
+}
+
+void Worker::push_all(std::span<const Pair> pairs) {
+  make_room(pairs.size());
+  for (const Pair pair : pairs) push(pair);
+}
+
+std::vector<Pair> Worker::pop_all() {
+  std::vector<Pair> pairs(pair_count());
+  for (std::size_t i = pairs.size(); i-- > 0;) pairs[i] = pop();
+  return pairs;
+}
+
+std::vector<Pair> Worker::give_away_pairs() {
+  constexpr std::size_t most = 4096;
+  std::vector<Pair> given(std::min(pair_count() / 2, most));
+  for (std::size_t i = 0; i < given.size(); ++i) given[i] = bottom[2 * i];
+  for (std::size_t i = given.size(); i-- > 0;) bottom[given.size() + i] = bottom[2 * i + 1];
+  bottom += given.size();
+  stamp += stamp_step;
+  return given;
+}
+
+void Worker::give_away_blocks() {
+  constexpr int kept = 64;
+  for (std::size_t size = 1; size <= max_ports; ++size) {
+    Place last = free[size];
+    for (int i = 1; i < kept && last != 0; ++i) last = words[last];
+    if (last != 0 && words[last] != 0) heap.give_list(size, std::exchange(words[last], 0));
+  }
+}
+
+}  // namespace lanewise::nets
