@@ -67,9 +67,9 @@ class Visit {
     for (std::size_t item = 0; item < items_; ++item) {
       const Place at = lists[net_kernels.constant("CHUNK_AT")][item],
                   end = lists[net_kernels.constant("CHUNK_END")][item];
-      if (at < end) heap_.give_list(1, heap_.make_list(1, at, end));
+      if (at < end) heap_.give_list(0, 1, heap_.make_list(1, at, end));
       for (std::size_t size = 1; size <= sizes_; ++size) {
-        if (const Place first = lists[first_list + size][item]; first != 0) heap_.give_list(size, first);
+        if (const Place first = lists[first_list + size][item]; first != 0) heap_.give_list(0, size, first);
       }
     }
     if (count_ == 0) return;

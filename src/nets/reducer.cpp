@@ -35,8 +35,7 @@ void Reducer::clear() {
   referee_.mergers.clear();
   heap_.reset();
   heap_ = std::make_unique<Heap>(max_memory_);
-  for (Port i = 0; i < (rounds_ != nullptr ? 1U : executor_.threads()); ++i)
-    workers_.emplace_back(*heap_, dice_).stamp += i << stamp_shift;
+  for (int i = 0; i < (rounds_ != nullptr ? 1 : executor_.threads()); ++i) workers_.emplace_back(i, *heap_, dice_);
   worker().rounds = rounds_;
   if (rounds_ != nullptr) rounds_->nodes = 0;
 }

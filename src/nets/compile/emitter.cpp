@@ -77,6 +77,8 @@ void Emitter::end_path(Opcode code, std::uint32_t number, std::vector<Operand> i
 void Emitter::go_on_with(const Joint& joint) {
   std::vector<Operand> in{pack(joint.right)};
   in.insert(in.end(), joint.left.ports.begin(), joint.left.ports.end());
+  // Only an agent can be the own one.
+  if (joint.left.type == End::Type::integer) std::swap(in[0], in[1]);
   const Opcode code = joint.left.type != End::Type::agent      ? Opcode::join
                       : joint.right.type == End::Type::integer ? Opcode::meet_integer
                                                                : Opcode::meet;

@@ -6,11 +6,9 @@
 
 #include <algorithm>
 
-#include "base/buffer.hpp"
-
 namespace lanewise::nets {
 
-constexpr std::size_t chunk_words = 2048, least_heap_bytes = std::size_t{1} << 20,
+constexpr std::size_t least_heap_bytes = std::size_t{1} << 20,
                       most_heap_bytes = sizeof(Port) << 32;
 
 Heap::Heap(std::size_t max_bytes) {
@@ -24,6 +22,7 @@ Heap::Heap(std::size_t max_bytes) {
     if (memory != MAP_FAILED) break;
     if (max_bytes_ <= least_heap_bytes) throw std::bad_alloc();
   }
+  owners_.resize(most_words() / chunk_words + 1);
   prefer_huge_pages(words_ + least_heap_bytes / sizeof(Port),
                     max_bytes_ - std::min(max_bytes_, least_heap_bytes));
 }
@@ -37,23 +36,27 @@ Place Heap::make_list(std::size_t size, std::size_t first, std::size_t end) {
   return first;
 }
 
-Place Heap::take_list(std::size_t size) noexcept {
+void Heap::use_up_to(std::size_t end) {
+  for (; used_ < end; used_ += chunk_words) owners_[used_ / chunk_words] = 0;
+}
+
+Place Heap::take_list(std::size_t owner, std::size_t size) noexcept {
   std::unique_lock lock(mutex_);
-  if (std::vector<Place>& spare = lists_[size]; !spare.empty()) {
-    const Place first = spare.back();
-    spare.pop_back();
+  if (const auto spare = lists_.find({owner, size}); spare != lists_.end() && !spare->second.empty()) {
+    const Place first = spare->second.back();
+    spare->second.pop_back();
     return first;
   }
   if (used_ + chunk_words > most_words()) return 0;
   const std::size_t first = std::exchange(used_, used_ + chunk_words);
-  growth_.store(used_ / (16 * chunk_words), std::memory_order_relaxed);
+  owners_[first / chunk_words] = owner;
   lock.unlock();
-  return make_list(size, first, first + chunk_words);
+  return make_list(size, first == 0 ? 8 : first, first + chunk_words);
 }
 
-void Heap::give_list(std::size_t size, Place first) {
+void Heap::give_list(std::size_t owner, std::size_t size, Place first) {
   const std::lock_guard lock(mutex_);
-  lists_[size].push_back(first);
+  lists_[{owner, size}].push_back(first);
 }
 
 void Heap::charge(std::size_t bytes) {

@@ -1,11 +1,12 @@
 // The words that hold a net's agents and wires. Free blocks of one size form lists through their first words.
+// Each chunk belongs to one worker, so that threads do not write to the same cache lines.
 #pragma once
 
-#include <array>
-#include <atomic>
+#include <map>
 #include <mutex>
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "lanewise/context.hpp"
 #include "nets/port.hpp"
 
@@ -22,28 +23,31 @@ class Heap {
   Port* words() const { return words_; }
   /// These two are for a time when no thread runs.
   std::size_t used() const { return used_; }
-  std::size_t most_words() const { return (max_bytes_ - other_bytes_) / sizeof(Port); }
-  void use_up_to(std::size_t end) { used_ = end; }
+  std::size_t most_words() const { return (max_bytes_ - other_bytes_) / sizeof(Port) / chunk_words * chunk_words; }
+  /// What is new goes to worker 0.
+  void use_up_to(std::size_t end);
+  std::size_t owner_of(Place place) const { return owners_[place / chunk_words]; }
 
   /// A list of free blocks, or 0 if the limit is reached.
-  Place take_list(std::size_t size) noexcept;
-  void give_list(std::size_t size, Place first);
+  Place take_list(std::size_t owner, std::size_t size) noexcept;
+  void give_list(std::size_t owner, std::size_t size, Place first);
   /// Makes a list of the words from `first` to `end`.
   Place make_list(std::size_t size, std::size_t first, std::size_t end);
-  /// Goes up as the heap grows, which asks the threads for their spare blocks.
-  std::size_t growth() const { return growth_.load(std::memory_order_relaxed); }
 
   /// Counts memory beside the heap against the limit.
   void charge(std::size_t bytes);
   [[noreturn]] void refuse_more() const;
 
  private:
+  static constexpr std::size_t chunk_words = 2048;
+
   std::size_t max_bytes_;
   Port* words_ = nullptr;
   std::mutex mutex_;
-  std::size_t used_ = 8, other_bytes_ = 0;
-  std::array<std::vector<Place>, max_ports + 1> lists_;
-  alignas(64) std::atomic<std::size_t> growth_ = 0;
+  std::size_t used_ = 0, other_bytes_ = 0;
+  Buffer<std::uint16_t> owners_;
+  /// By owner and size.
+  std::map<std::pair<std::size_t, std::size_t>, std::vector<Place>> lists_;
 };
 
 }  // namespace lanewise::nets

@@ -20,7 +20,6 @@ class Team {
       // again.
       rest =
           work_off(worker) > 2 ? microseconds(0) : std::clamp(2 * rest, microseconds(20), microseconds(2000));
-      worker.give_away_blocks();
       const std::lock_guard lock(mutex_);
       if (--busy_ == 0 && parcels.empty()) end();
     }
@@ -42,14 +41,13 @@ class Team {
   /// Returns the count of steps.
   std::size_t work_off(Worker& worker) {
     std::size_t steps = 0;
-    for (std::size_t growth = worker.heap.growth(); worker.pair_count() > 0 && !has_ended(); ++steps) {
+    for (; worker.pair_count() > 0 && !has_ended(); ++steps) {
       if (!step_(worker)) {
         const std::lock_guard lock(mutex_);
         end();
       }
       if (idle_.load(std::memory_order_relaxed) > 0 && worker.pair_count() > 1) offer_pairs(worker);
-      if (const std::size_t now = worker.heap.growth(); now != std::exchange(growth, now))
-        worker.give_away_blocks();
+      worker.return_blocks();
     }
     return steps;
   }

@@ -70,12 +70,25 @@ std::vector<Pair> Worker::give_away_pairs() {
   return given;
 }
 
-void Worker::give_away_blocks() {
-  constexpr int kept = 64;
+void Worker::return_blocks() {
+  // Below so many of its own in a row lies what an earlier call has sorted.
+  constexpr int enough_in_a_row = 48;
   for (std::size_t size = 1; size <= max_ports; ++size) {
-    Place last = free[size];
-    for (int i = 1; i < kept && last != 0; ++i) last = words[last];
-    if (last != 0 && words[last] != 0) heap.give_list(size, std::exchange(words[last], 0));
+    if (free[size] == 0) continue;
+    std::map<std::size_t, Port> strays;
+    Port first = free[size];
+    Port* link = &first;
+    for (int in_a_row = 0; *link != 0 && in_a_row < enough_in_a_row;) {
+      const Place place = *link;
+      in_a_row = heap.owner_of(place) == number ? in_a_row + 1 : 0;
+      if (in_a_row > 0) {
+        link = &words[place];
+      } else {
+        *link = std::exchange(words[place], std::exchange(strays[heap.owner_of(place)], place));
+      }
+    }
+    free[size] = first;
+    for (const auto& [owner, list] : strays) heap.give_list(owner, size, list);
   }
 }
 

@@ -55,10 +55,13 @@ struct WorkerState {
 
 class alignas(128) Worker : public WorkerState {
  public:
-  Worker(Heap& shared, Dice& shared_dice) : heap(shared), dice(shared_dice) { words = shared.words(); }
+  Worker(std::size_t own_number, Heap& shared, Dice& shared_dice) : number(own_number), heap(shared), dice(shared_dice) {
+    words = shared.words();
+    stamp += number << stamp_shift;
+  }
 
   Place allocate(std::size_t size) {
-    const Place place = free[size] != 0 ? free[size] : heap.take_list(size);
+    const Place place = free[size] != 0 ? free[size] : heap.take_list(number, size);
     if (place == 0) heap.refuse_more();
     free[size] = words[place];
     if (rounds != nullptr) rounds->allocated();
@@ -114,9 +117,10 @@ class alignas(128) Worker : public WorkerState {
 
   /// Every other one of the oldest pairs, which tend to be the largest jobs.
   std::vector<Pair> give_away_pairs();
-  /// Keeps a few of each size.
-  void give_away_blocks();
+  /// Sends the blocks that it has freed lately back to their owners.
+  void return_blocks();
 
+  const std::size_t number;
   Heap& heap;
   Dice& dice;
   /// Only for a single thread, without machine code.
