@@ -64,7 +64,7 @@ std::string_view op_pattern(Opcode code) {
     case Opcode::wire:
       return "{out} = new_wire(item);";
     case Opcode::fill:
-      return "*block(item, {a}) = {b};";
+      return "*cell(item, {a}) = {b};";
     case Opcode::push:
       return "push(item, {a}, {b});";
     case Opcode::join:
@@ -81,11 +81,19 @@ std::string unpack_text(const std::string& agent, const std::vector<Slot>& slots
   return text;
 }
 
+std::string unpack_list_text(const std::string& list, const std::vector<Slot>& slots) {
+  return fmt::format("{} s{} = take_tail(item, own);", unpack_text(list, {slots[0]}), slots[1]);
+}
+
 std::string op_text(const Op& op, std::uint32_t rule, const Program& program) {
   const std::string a = op.in.empty() ? "" : operand_text(op.in[0]),
                     b = op.in.size() < 2 ? "" : operand_text(op.in[1]);
   const std::string out = op.out.empty() ? "" : fmt::format("s{}", op.out[0]);
   if (op.code == Opcode::unpack) return unpack_text(a, op.out);
+  if (op.code == Opcode::unpack_list) return unpack_list_text(a, op.out);
+  if (op.code == Opcode::lodge)
+    return fmt::format("{} {} = own;", agent_text(b + " >> 32 << 32", op.number, std::span(op.in).first(1)),
+                       out);
   if (op.code == Opcode::node) return fmt::format("{} {} = own;", new_agent_text(op.number, op.in), out);
   if (op.code == Opcode::renew)
     return fmt::format("{} {} = own;", agent_text(a + " >> 32 << 32", op.number, std::span(op.in).subspan(1)),
@@ -140,8 +148,10 @@ std::string kernel_text(const Program& program) {
     const Code& code = *program.rules[rule];
     std::vector<Slot> own(program.kinds[code.own].arity);
     for (Slot i = 0; i < own.size(); ++i) own[i] = i + 1;
-    rules += fmt::format("rule_{}: s0 = item->right; {}\n", rule, unpack_text("item->left", own));
-    if (!own.empty()) rules += fmt::format("  release(item, own, {});\n", own.size());
+    rules += fmt::format("rule_{}: s0 = item->right; {}\n", rule,
+                         (code.own == list_cell_kind ? unpack_list_text : unpack_text)("item->left", own));
+    if (!own.empty() && code.own != list_cell_kind)
+      rules += fmt::format("  release(item, own, {});\n", own.size());
     for (const Op& op : code.ops) rules += fmt::format("  {}\n", op_text(op, rule, program));
   }
   constexpr std::string_view marker = "// RULES";

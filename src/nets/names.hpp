@@ -20,20 +20,23 @@ class NetView {
 
   /// An integer, an agent or an open wire.
   Port behind(Port port) const {
-    while (is_wire(port) && !is_open(words_[place_of(port)])) port = words_[place_of(port)];
+    while (is_filled(port)) port = words_[cell_place(port)];
     return port;
   }
-  std::span<const Port> ports_of(Port agent) const {
-    return {words_ + place_of(agent), kinds[kind_of(agent)].arity};
+  bool is_filled(Port port) const { return is_wire(port) && !is_open(words_[cell_place(port)]); }
+  std::vector<Port> ports_of(Port agent) const {
+    std::vector<Port> ports(words_ + place_of(agent), words_ + place_of(agent) + kinds[kind_of(agent)].arity);
+    if (kind_of(agent) == list_cell_kind) ports[1] = tail_of(agent, ports[1]);
+    return ports;
   }
 
-  /// Calls `visit` for a port and all below it, filled wires too. It may free what it is given.
+  /// Calls `visit` for a port and all below it, filled wires too.
   void for_each_below(Port root, const auto& visit) const {
     for (std::vector<Port> left{root}; !left.empty();) {
       const Port port = left.back();
       left.pop_back();
-      if (is_agent(port)) left.insert(left.end(), ports_of(port).begin(), ports_of(port).end());
-      if (is_wire(port) && !is_open(words_[place_of(port)])) left.push_back(words_[place_of(port)]);
+      if (is_agent(port)) std::ranges::copy(ports_of(port), std::back_inserter(left));
+      if (is_filled(port)) left.push_back(words_[cell_place(port)]);
       visit(port);
     }
   }

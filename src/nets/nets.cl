@@ -40,11 +40,12 @@ typedef struct {
 
 FUNCTION bool is_integer(ulong port) { return (port & 1) == 0; }
 FUNCTION bool is_wire(ulong port) { return (port & 0xFFFF) == 3; }
-FUNCTION bool is_open(ulong cell) { return (cell & 0xFFFF) == 7; }
+FUNCTION bool is_open(ulong value) { return (value & 0xFFFF) == 7; }
 FUNCTION uint kind_of(ulong port) { return is_integer(port) ? 0 : (uint)(port & 0xFFFF) >> 2; }
 FUNCTION slong value_of(ulong port) { return (slong)port >> 1; }
 FUNCTION GLOBAL ulong* block(Item* item, ulong port) { return item->words + (port >> 32); }
-FUNCTION bool is_mine(Item* item, ulong port) { return is_wire(port) && *block(item, port) == item->stamp; }
+FUNCTION GLOBAL ulong* cell(Item* item, ulong wire) { return block(item, wire) + 1; }
+FUNCTION bool is_mine(Item* item, ulong port) { return is_wire(port) && *cell(item, port) == item->stamp; }
 
 // Returns a port without its header.
 FUNCTION ulong allocate(Item* item, uint size) {
@@ -66,9 +67,17 @@ FUNCTION void release(Item* item, ulong port, uint size) {
 }
 
 FUNCTION ulong new_wire(Item* item) {
-  const ulong wire = allocate(item, 1) | 3;
-  *block(item, wire) = item->stamp;
+  const ulong wire = allocate(item, 2) | 3;
+  *cell(item, wire) = item->stamp;
   return wire;
+}
+
+// As `Worker::unpack_list`, once the head has been read.
+FUNCTION ulong take_tail(Item* item, ulong list) {
+  const ulong word = *cell(item, list);
+  if (is_open(word)) return list >> 32 << 32 | 3;
+  release(item, list, 2);
+  return word;
 }
 
 FUNCTION void put_pair(Item* item, uint at, ulong left, ulong right) {
@@ -105,9 +114,9 @@ FUNCTION ulong throw_dice(Item* item, ulong limit) {
 
 FUNCTION ulong follow(Item* item, ulong port) {
   while (is_wire(port)) {
-    const ulong value = *block(item, port);
+    const ulong value = *cell(item, port);
     if (is_open(value)) break;
-    release(item, port, 1);
+    release(item, port, 2);
     port = value;
   }
   return port;
@@ -126,7 +135,7 @@ FUNCTION bool join(Item* item) {
   if (is_wire(item->left) || is_wire(item->right)) {
     if (!is_wire(item->left) || is_mine(item, item->right)) turn_round(item);
     if (is_mine(item, item->left)) {
-      *block(item, item->left) = item->right;
+      *cell(item, item->left) = item->right;
     } else {
       put_pair(item, item->room - ++item->put_off, item->left, item->right);
     }
@@ -215,7 +224,7 @@ KERNEL hand_over(uint count, uint room, OUT(ulong) pairs, OUT(ulong) words, OUT(
   item.stacked = item.lists[STACKED * item.stride];
   for (uint at = room - item.lists[PUT_OFF * item.stride]; at < room; ++at) {
     get_pair(&item, at);
-    GLOBAL uint* halves = (GLOBAL uint*)block(&item, item.left);
+    GLOBAL uint* halves = (GLOBAL uint*)cell(&item, item.left);
     const uint seen = atomic_or(halves, 0u);
     if (is_open(seen) && atomic_cmpxchg(halves, seen, (uint)item.right) == seen) {
       halves[1] = (uint)(item.right >> 32);

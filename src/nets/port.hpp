@@ -2,9 +2,12 @@
 //
 //   integer   its value, shifted left by 1
 //   agent     the place of its ports in the heap (32 bits), its site (16), its kind (14), and the bits 01
-//   wire      the place of its cell (32 bits), and 3
+//   wire      the place of a block of two words, of which the second is its cell (32 bits), and 3
 //
 // A wire's cell holds what its first end was joined to. Until then it is open: a stamp (48 bits), and 7.
+//
+// A list cell whose tail is a new wire lodges in that wire's block: its head takes the first word, and the
+// wire's cell is its tail. So a list that is made from the front needs no wires between its items.
 #pragma once
 
 #include <cstddef>
@@ -18,6 +21,9 @@ using Kind = std::uint32_t;
 using Place = std::uint32_t;
 
 constexpr std::size_t max_kinds = 1 << 14, max_ports = 255, max_sites = INT16_MAX;
+/// The first kinds. An integer has no kind, but a rule needs a word for it.
+constexpr Kind integer_kind = 0, empty_list_kind = 1, list_cell_kind = 2, dup_kind = 3, eraser_kind = 4;
+constexpr std::size_t wire_words = 2;
 constexpr Port wire_tag = 3, open_tag = 7;
 constexpr int stamp_shift = 16;
 
@@ -41,5 +47,10 @@ constexpr Kind kind_of(Port agent) { return static_cast<std::uint16_t>(agent) >>
 constexpr std::uint32_t site_of(Port agent) { return static_cast<std::uint32_t>(agent) >> 16; }
 constexpr Place place_of(Port port) { return static_cast<Place>(port >> 32); }
 constexpr Port port_at(Place place, Port header) { return Port{place} << 32 | header; }
+constexpr Place cell_place(Port wire) { return place_of(wire) + 1; }
+/// From the second word of a list cell.
+constexpr Port tail_of(Port list, Port word) {
+  return is_open(word) ? port_at(place_of(list), wire_tag) : word;
+}
 
 }  // namespace lanewise::nets

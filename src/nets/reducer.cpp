@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
+
 #include "gpu/choose.hpp"
 #include "nets/gpu.hpp"
 #include "nets/run/interpreter.hpp"
@@ -35,7 +37,8 @@ void Reducer::clear() {
   referee_.mergers.clear();
   heap_.reset();
   heap_ = std::make_unique<Heap>(max_memory_);
-  for (int i = 0; i < (rounds_ != nullptr ? 1 : executor_.threads()); ++i) workers_.emplace_back(i, *heap_, dice_);
+  for (int i = 0; i < (rounds_ != nullptr ? 1 : executor_.threads()); ++i)
+    workers_.emplace_back(i, *heap_, dice_);
   worker().rounds = rounds_;
   if (rounds_ != nullptr) rounds_->nodes = 0;
 }
@@ -53,6 +56,7 @@ Stop Reducer::run(Worker& own, std::size_t budget) {
   referee_.count(budget - std::max<std::int64_t>(own.budget, 0));
   if (stop == Stop::out_of_memory) heap_->refuse_more();
   if (stop > Stop::paused) referee_.judge(stop, own.culprit, own.culprit_site);
+  if (budget > 1) own.serve_list_readers();
   return stop;
 }
 
@@ -67,8 +71,44 @@ void Reducer::work_on_cpu(std::uint64_t until) {
   if (worker().pair_count() == 0) return;
   if (!machine_code_ && rounds_ == nullptr && tuning_.uses_machine_code)
     machine_code_ = compile_to_machine_code(*program_);
-  if (workers_.size() > 1) return run_team(workers_, step, executor_);
+  if (workers_.size() > 1) return work_together(stretch, until);
   while (worker().pair_count() > 0 && step(worker())) continue;
+}
+
+// Where threads fill each other's wires all the time, atomics and cache misses can cost more than sharing
+// gains. So such a team is now and then timed against one thread, which goes on alone for longer each time
+// that it wins.
+void Reducer::work_together(std::size_t stretch, std::uint64_t until) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::milliseconds trial{2};
+  const auto goes_on = [&] { return worker().pair_count() > 0 && referee_.interactions() < until; };
+  const auto rate_of = [&](const auto& work) {
+    const auto [start, before] = std::pair(Clock::now(), referee_.interactions());
+    work(start);
+    return static_cast<double>(referee_.interactions() - before) /
+           static_cast<double>((Clock::now() - start).count() + 1);
+  };
+  const auto alone_for = [&](Clock::duration time) {
+    return rate_of([&](Clock::time_point start) {
+      while (goes_on() && Clock::now() < start + time) run(worker(), stretch);
+    });
+  };
+  for (int wins = 0; goes_on();) {
+    const double together = rate_of([&](Clock::time_point start) {
+      const auto step = [&](Worker& own) {
+        const Port stamp = own.stamp;
+        run(own, stretch);
+        const bool shares_much = (own.stamp - stamp) / own.stamp_step > stretch / 32;
+        return referee_.interactions() < until &&
+               !(shares_much && Clock::now() > start + trial * (wins < 0   ? 25 << -wins
+                                                                : wins > 1 ? 10
+                                                                           : 25));
+      };
+      run_team(workers_, step, executor_);
+    });
+    wins = alone_for(trial) > 1.3 * together ? std::clamp(wins + 1, 1, 5) : std::clamp(wins - 1, -4, -1);
+    if (wins > 1) alone_for(trial * (8 << wins));
+  }
 }
 
 void Reducer::fire_each(std::shared_ptr<const Program> program, int times) {

@@ -48,6 +48,7 @@ class Reducer {
   Stop run(Worker& worker, std::size_t budget);
   void work_off();
   void work_on_cpu(std::uint64_t until);
+  void work_together(std::size_t stretch, std::uint64_t until);
   bool is_wide();
   void work_on_device(bool while_wide);
 

@@ -124,12 +124,20 @@ void Session::free_name(std::string_view name) {
   std::vector<Port> blocks;
   std::vector<std::string_view> retired{name};
   net.for_each_below(root, [&](Port port) {
-    const bool is_hole = is_wire(port) && is_open(reducer_.worker().cell_of(port));
-    if (is_hole) retired.push_back(net.name_of(port));
-    if (!is_hole && !is_integer(port)) blocks.push_back(port);
+    if (is_agent(port) || net.is_filled(port)) {
+      blocks.push_back(port);
+    } else if (is_wire(port)) {
+      retired.push_back(net.name_of(port));
+    }
   });
-  for (const Port port : blocks)
-    reducer_.worker().release(port, is_wire(port) ? 1 : net.ports_of(port).size());
+  Worker& worker = reducer_.worker();
+  for (const Port port : blocks) {
+    if (is_agent(port) && kind_of(port) == list_cell_kind) {
+      worker.unpack_list(port);
+    } else {
+      worker.release(port, is_wire(port) ? wire_words : net.kinds[kind_of(port)].arity);
+    }
+  }
   for (const std::string_view own : retired) names_.erase(own);
 }
 

@@ -29,6 +29,8 @@ struct Operand {
 enum class Opcode : std::uint8_t {
   /// out = the ports of the agent a.
   unpack,
+  /// The same for a list cell, which it frees unless that lodges in an open wire.
+  unpack_list,
   /// Frees a, which has n ports.
   release,
   /// Stops at the site n unless a is an integer.
@@ -56,6 +58,8 @@ enum class Opcode : std::uint8_t {
   node,
   /// The same in the memory of a, with the rest of `in`.
   renew,
+  /// out = a list cell with the header n and the head a, which lodges in the new wire b.
+  lodge,
   /// Puts b into the wire a, which is mine.
   fill,
   /// Leaves the pair for later.

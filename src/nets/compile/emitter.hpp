@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "nets/compile/code.hpp"
@@ -32,7 +33,7 @@ class Emitter {
   static constexpr Operand partner{false, 0};
   std::vector<Operand> own_ports() const;
   /// Its memory then serves for the first new agent of its size.
-  std::vector<Operand> unpack_partner(std::size_t arity);
+  std::vector<Operand> unpack_partner(Kind kind, std::size_t arity);
 
   void emit(Opcode code, std::uint32_t number = 0, std::vector<Operand> in = {});
   /// Returns the op's result, which is a new value unless `into` is given.
@@ -60,8 +61,11 @@ class Emitter {
     /// The size of the partner's memory, while that is unused.
     std::size_t spare = 0;
     Needs needs;
+    /// The wires in which a list cell lodges.
+    std::set<Port> lodged;
   };
 
+  bool can_lodge(const End& end) const;
   void leave(const Joint& joint);
   void go_on_with(const Joint& joint);
   void end_path(Opcode code, std::uint32_t number, std::vector<Operand> in);
@@ -70,6 +74,8 @@ class Emitter {
   std::size_t arity_;
   Slot values_;
   Path path_;
+  /// The values that are sure to be new wires.
+  std::set<Port> wires_;
 };
 
 }  // namespace lanewise::nets

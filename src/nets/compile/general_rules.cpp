@@ -43,7 +43,8 @@ void copy_agent(Emitter& out, const std::vector<Operand>& targets, const End& or
 
 Code lower_general_rule(Kind own, Kind partner, const Vocabulary& vocabulary, std::uint32_t site) {
   Emitter out(own, vocabulary.kinds[own].arity);
-  std::vector<Operand> ports = out.own_ports(), others = out.unpack_partner(vocabulary.kinds[partner].arity);
+  std::vector<Operand> ports = out.own_ports(),
+                       others = out.unpack_partner(partner, vocabulary.kinds[partner].arity);
   std::vector<Joint> joints;
   if (own == partner) {
     for (std::size_t i = 0; i < ports.size(); ++i)

@@ -17,7 +17,7 @@ class Lowering {
     const TermId partner = own == rule.pattern.left ? rule.pattern.right : rule.pattern.left;
     name_ports(own, out_.own_ports());
     if (terms_[partner].form == Form::agent) {
-      name_ports(partner, out_.unpack_partner(terms_[partner].child_count));
+      name_ports(partner, out_.unpack_partner(terms_[partner].value, terms_[partner].child_count));
     } else {
       variables_[terms_[partner].value] = Emitter::partner;
     }

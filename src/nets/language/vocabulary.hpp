@@ -13,9 +13,6 @@
 
 namespace lanewise::nets {
 
-/// The first kinds. An integer has no kind, but a rule needs a word for it.
-constexpr Kind integer_kind = 0, empty_list_kind = 1, list_cell_kind = 2, dup_kind = 3, eraser_kind = 4;
-
 struct KindInfo {
   enum class Shape { plain, tuple, function, merger };
 

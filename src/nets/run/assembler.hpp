@@ -29,6 +29,8 @@ class Assembler : public Xbyak::CodeGenerator {
   /// Of the block whose place is in rax.
   Xbyak::Address word(std::size_t i) const { return qword[words + rax * 8 + i * sizeof(Port)]; }
 
+  Xbyak::Address cell() const { return word(1); }
+
   static bool is_short(Operand operand) {
     return operand.is_constant &&
            static_cast<std::int64_t>(operand.value) == static_cast<std::int32_t>(operand.value);
@@ -68,7 +70,7 @@ class Assembler : public Xbyak::CodeGenerator {
       mov(eax, size);
       call_out([](WorkerState* own, Port words_each) noexcept -> Port {
         const Worker& worker = *static_cast<Worker*>(own);
-return worker.heap.take_list(worker.number, words_each);
+        return worker.heap.take_list(worker.number, words_each);
       });
       test(eax, eax);
       jnz(found);

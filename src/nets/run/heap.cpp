@@ -8,8 +8,7 @@
 
 namespace lanewise::nets {
 
-constexpr std::size_t least_heap_bytes = std::size_t{1} << 20,
-                      most_heap_bytes = sizeof(Port) << 32;
+constexpr std::size_t least_heap_bytes = std::size_t{1} << 20, most_heap_bytes = sizeof(Port) << 32;
 
 Heap::Heap(std::size_t max_bytes) {
   const std::size_t machine = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);

@@ -23,7 +23,9 @@ class Heap {
   Port* words() const { return words_; }
   /// These two are for a time when no thread runs.
   std::size_t used() const { return used_; }
-  std::size_t most_words() const { return (max_bytes_ - other_bytes_) / sizeof(Port) / chunk_words * chunk_words; }
+  std::size_t most_words() const {
+    return (max_bytes_ - other_bytes_) / sizeof(Port) / chunk_words * chunk_words;
+  }
   /// What is new goes to worker 0.
   void use_up_to(std::size_t end);
   std::size_t owner_of(Place place) const { return owners_[place / chunk_words]; }

@@ -26,6 +26,12 @@ class Interpreter {
   std::size_t own_arity() const { return program_.kinds[kind_of(header_)].arity; }
   Port pack_own() { return worker_.new_agent(header_, std::span(slots_).subspan(1, own_arity())); }
 
+  void unpack_list(Port list, Slot head, Slot tail) {
+    const Pair ports = worker_.unpack_list(list);
+    slots_[head] = ports.left;
+    slots_[tail] = ports.right;
+  }
+
   /// These all return whether the slots hold an active pair.
   bool join(Port own, Port partner) {
     if (!worker_.join(own, partner)) return false;
@@ -33,6 +39,10 @@ class Interpreter {
     if (is_integer(own)) return halt(Stop::no_rule, {own, partner});
     header_ = static_cast<std::uint32_t>(own);
     slots_[0] = partner;
+    if (kind_of(own) == list_cell_kind) {
+      unpack_list(own, 1, 2);
+      return true;
+    }
     std::copy_n(worker_.words + place_of(own), own_arity(), &slots_[1]);
     worker_.release(own, own_arity());
     return true;
@@ -85,6 +95,9 @@ class Interpreter {
           for (std::size_t i = 0; i < op->out.size(); ++i)
             slots_[op->out[i]] = worker_.words[place_of(a) + i];
           break;
+        case Opcode::unpack_list:
+          unpack_list(a, op->out[0], op->out[1]);
+          break;
         case Opcode::release:
           worker_.release(a, op->number);
           break;
@@ -112,6 +125,12 @@ class Interpreter {
           break;
         case Opcode::renew:
           result() = fill_node(place_of(a), op->number, std::span(op->in).subspan(1));
+          break;
+        case Opcode::lodge:
+          // Statistics need to see the wire being taken.
+          result() = worker_.rounds != nullptr
+                         ? fill_node(worker_.allocate(2), op->number, op->in)
+                         : fill_node(place_of(b), op->number, std::span(op->in).first(1));
           break;
         case Opcode::fill:
           worker_.fill(a, b);

@@ -19,10 +19,11 @@ bool advance_merger(Pair merger, Referee& referee, Worker& worker) {
         worker.release(merger.right, 2);
         return true;
       }
-      // The cell itself goes on, with a new tail.
-      const Port cell = list, rest = worker.new_wire();
-      list = std::exchange(worker.words[place_of(cell) + 1], rest);
-      worker.push({std::exchange(out, rest), cell});
+      const auto header = static_cast<std::uint32_t>(list);
+      const auto [head, tail] = worker.unpack_list(list);
+      const Port rest = worker.new_wire();
+      list = tail;
+      worker.push({std::exchange(out, rest), worker.new_agent(header, std::array{head, rest})});
     }
   }
   return false;

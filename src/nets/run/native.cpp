@@ -4,6 +4,7 @@
 
 #if defined(__x86_64__)
 #include <bit>
+#include <numeric>
 #include <span>
 
 #include "nets/run/assembler.hpp"
@@ -91,17 +92,17 @@ class NativeCode : public Assembler {
     swap_pair();
     L(right_wire_);
     load_place(partner);
-    mov(rsi, word(0));
+    mov(rsi, cell());
     cmp(rsi, stamp);
     jne(shared, T_SHORT);
-    mov(word(0), rdi);
+    mov(cell(), rdi);
     jmp(next_pair_);
 
     L(shared);
     cmp(si, open_tag);
     jne(found, T_SHORT);
     mov(rsi, rdi);
-    xchg(word(0), rsi);
+    xchg(cell(), rsi);
     cmp(si, open_tag);
     je(rarely([this, stamp] {
       test(dil, 1);
@@ -113,7 +114,7 @@ class NativeCode : public Assembler {
       jmp(next_pair_);
     }));
     L(found);
-    release(1);
+    release(wire_words);
     jmp(join_);
 
     L(no_rule_);
@@ -160,6 +161,25 @@ class NativeCode : public Assembler {
     jmp(target(kind, program_.kinds[kind].otherwise));
   }
 
+  void write_unpack(Operand agent, std::span<const Slot> ports) {
+    load_place(agent);
+    for (std::size_t i = 0; i < ports.size(); ++i)
+      assign(ports[i], [&](const Register& to) { mov(to, word(i)); });
+  }
+
+  void write_unpack_list(Operand list, const std::vector<Slot>& ports) {
+    Label& end = new_label();
+    write_unpack(list, ports);
+    cmp(held({false, ports[1]}, rdx).cvt16(), open_tag);
+    je(rarely([this, tail = ports[1], &end] {
+      shl(rax, 32);
+      assign(tail, [&](const Register& to) { lea(to, ptr[rax + wire_tag]); });
+      jmp(end);
+    }));
+    release(2);
+    L(end);
+  }
+
   void write_kind(Kind kind) {
     const Program::Dispatch& dispatch = program_.kinds[kind];
     const std::size_t arity = dispatch.arity;
@@ -167,9 +187,14 @@ class NativeCode : public Assembler {
     Label wire, open;
     L(labels.unpack);
     mov(ecx, edi);
-    if (arity > 0) load_place(own);
-    for (std::size_t i = 0; i < arity; ++i) assign(i + 1, [&](const Register& to) { mov(to, word(i)); });
-    if (arity > 0) release(arity);
+    std::vector<Slot> ports(arity);
+    std::iota(ports.begin(), ports.end(), 1);
+    if (kind == list_cell_kind) {
+      write_unpack_list(own, ports);
+    } else if (arity > 0) {
+      write_unpack(own, ports);
+      release(arity);
+    }
 
     L(labels.meet);
     test(sil, 1);
@@ -181,11 +206,11 @@ class NativeCode : public Assembler {
 
     L(wire);
     load_place(partner);
-    mov(rdx, word(0));
+    mov(rdx, cell());
     cmp(dx, open_tag);
     je(open, T_SHORT);
     mov(rsi, rdx);
-    release(1);
+    release(wire_words);
     jmp(labels.meet);
     L(open);
     pack_own(arity);
@@ -300,7 +325,7 @@ class NativeCode : public Assembler {
       cmp(a.cvt16(), wire_tag);
       jne(label);
       load_place(op.in[0]);
-      mov(rdx, word(0));
+      mov(rdx, cell());
       cmp(rdx, field(offsetof(WorkerState, stamp)));
       return jne(label);
     }
@@ -320,10 +345,9 @@ class NativeCode : public Assembler {
   void write_op(const Op& op) {
     switch (op.code) {
       case Opcode::unpack:
-        load_place(op.in[0]);
-        for (std::size_t i = 0; i < op.out.size(); ++i)
-          assign(op.out[i], [&](const Register& to) { mov(to, word(i)); });
-        return;
+        return write_unpack(op.in[0], op.out);
+      case Opcode::unpack_list:
+        return write_unpack_list(op.in[0], op.out);
       case Opcode::release:
         load_place(op.in[0]);
         return release(op.number);
@@ -333,9 +357,9 @@ class NativeCode : public Assembler {
       case Opcode::move:
         return assign(op.out[0], [&](const Register& to) { load(to, op.in[0]); });
       case Opcode::wire:
-        allocate(1);
+        allocate(wire_words);
         mov(rdx, field(offsetof(WorkerState, stamp)));
-        mov(word(0), rdx);
+        mov(cell(), rdx);
         return write_new_port(op, wire_tag, {});
       case Opcode::node:
         allocate(op.in.size());
@@ -343,9 +367,12 @@ class NativeCode : public Assembler {
       case Opcode::renew:
         load_place(op.in[0]);
         return write_new_port(op, op.number, std::span(op.in).subspan(1));
+      case Opcode::lodge:
+        load_place(op.in[1]);
+        return write_new_port(op, op.number, std::span(op.in).first(1));
       case Opcode::fill:
         load_place(op.in[0]);
-        return store(word(0), op.in[1]);
+        return store(cell(), op.in[1]);
       case Opcode::push:
         return push_pair(op.in[0], op.in[1]);
       case Opcode::meet:

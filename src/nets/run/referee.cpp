@@ -24,7 +24,8 @@ std::string Referee::name_of(Port port) const {
 
 std::string Referee::origin_of(Port port) const {
   if (is_integer(port) || site_of(port) == 0) return "";
-  return fmt::format("\n{}", sources_.describe(sources_.at_site(site_of(port)), name_of(port) + " comes from here"));
+  return fmt::format("\n{}",
+                     sources_.describe(sources_.at_site(site_of(port)), name_of(port) + " comes from here"));
 }
 
 void Referee::refuse_pair(Port a, Port b) const {

@@ -98,8 +98,11 @@ void run_team(std::deque<Worker>& workers, const std::function<bool(Worker&)>& s
     team.work(workers[i], i == 0);
   });
   workers[0].stamp_step = 0;
-  for (std::size_t i = 1; i < workers.size(); ++i) workers[0].push_all(workers[i].pop_all());
+  // What was given away was older, so it goes back underneath.
+  const std::vector<Pair> own = workers[0].pop_all();
   for (const std::vector<Pair>& parcel : team.parcels) workers[0].push_all(parcel);
+  for (std::size_t i = 1; i < workers.size(); ++i) workers[0].push_all(workers[i].pop_all());
+  workers[0].push_all(own);
 }
 
 }  // namespace lanewise::nets

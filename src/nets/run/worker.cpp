@@ -18,7 +18,7 @@ bool Worker::wait_in(Port& wire, Port value) {
     fill(wire, value);
     return true;
   }
-  const Port found = std::atomic_ref(words[place_of(wire)]).exchange(value, std::memory_order_acq_rel);
+  const Port found = std::atomic_ref(words[cell_place(wire)]).exchange(value, std::memory_order_acq_rel);
   if (!is_open(found)) {
     take(wire, found);
     return false;
@@ -58,6 +58,14 @@ std::vector<Pair> Worker::pop_all() {
   std::vector<Pair> pairs(pair_count());
   for (std::size_t i = pairs.size(); i-- > 0;) pairs[i] = pop();
   return pairs;
+}
+
+void Worker::serve_list_readers() {
+  constexpr std::size_t interval = 8, reach = 8;
+  if (++stretches_ % interval != 0 || rounds != nullptr) return;
+  std::stable_partition(top - std::min(pair_count(), reach), top, [](Pair pair) {
+    return !is_agent(pair.left) || kind_of(pair.left) != list_cell_kind;
+  });
 }
 
 std::vector<Pair> Worker::give_away_pairs() {

@@ -55,7 +55,8 @@ struct WorkerState {
 
 class alignas(128) Worker : public WorkerState {
  public:
-  Worker(std::size_t own_number, Heap& shared, Dice& shared_dice) : number(own_number), heap(shared), dice(shared_dice) {
+  Worker(std::size_t own_number, Heap& shared, Dice& shared_dice)
+      : number(own_number), heap(shared), dice(shared_dice) {
     words = shared.words();
     stamp += number << stamp_shift;
   }
@@ -78,17 +79,23 @@ class alignas(128) Worker : public WorkerState {
     return port_at(place, header);
   }
   Port new_wire() {
-    const Place cell = allocate(1);
-    words[cell] = stamp;
-    return port_at(cell, wire_tag);
+    const Port wire = port_at(allocate(wire_words), wire_tag);
+    words[cell_place(wire)] = stamp;
+    return wire;
+  }
+  /// Returns the head and the tail, and frees the list cell unless its block lives on as that tail.
+  Pair unpack_list(Port list) {
+    const Port head = words[place_of(list)], word = cell_of(list);
+    if (!is_open(word)) release(list, 2);
+    return {head, tail_of(list, word)};
   }
 
   Port cell_of(Port wire) const {
-    return std::atomic_ref(words[place_of(wire)]).load(std::memory_order_acquire);
+    return std::atomic_ref(words[cell_place(wire)]).load(std::memory_order_acquire);
   }
   bool is_mine(Port port) const { return is_wire(port) && cell_of(port) == stamp; }
   void fill(Port own_wire, Port value) {
-    words[place_of(own_wire)] = value;
+    words[cell_place(own_wire)] = value;
     if (rounds != nullptr) rounds->filled(place_of(own_wire));
   }
   /// Uses up filled wires. False if it ends at an open one.
@@ -115,6 +122,9 @@ class alignas(128) Worker : public WorkerState {
   void push_all(std::span<const Pair> pairs);
   std::vector<Pair> pop_all();
 
+  /// Called after each stretch. Now and then it lets the lists just below the top pair go first, so that a
+  /// long stream needs little memory.
+  void serve_list_readers();
   /// Every other one of the oldest pairs, which tend to be the largest jobs.
   std::vector<Pair> give_away_pairs();
   /// Sends the blocks that it has freed lately back to their owners.
@@ -129,11 +139,12 @@ class alignas(128) Worker : public WorkerState {
  private:
   void take(Port& wire, Port value) {
     if (rounds != nullptr) rounds->taken(place_of(wire));
-    release(std::exchange(wire, value), 1);
+    release(std::exchange(wire, value), wire_words);
   }
   bool wait_in(Port& wire, Port value);
 
   Buffer<Pair> pairs_;
+  std::size_t stretches_ = 0;
 };
 
 }  // namespace lanewise::nets
