@@ -52,7 +52,17 @@ def test_a_stored_significance_has_its_fields():
     assert len(found.shuffled_scores) == found.shuffles == 200
 
 
-@pytest.mark.parametrize("make", [lanewise.KMeans(2).fit, lanewise.map, significance])
+def net(_rows=None):
+    return lanewise.nets.run("a << Add(1, 2); a;", stats=True)
+
+
+def test_a_stored_net_result_has_its_fields():
+    found = pickle.loads((FOLDER / "net-1.pickle").read_bytes())
+    assert vars(found).keys() == vars(net()).keys()
+    assert (found.output, found.interactions, found.parallelism) == ("3\n", 2, [1, 1])
+
+
+@pytest.mark.parametrize("make", [lanewise.KMeans(2).fit, lanewise.map, significance, net])
 def test_a_newer_format_is_refused(make):
     stored = pickle.dumps(make(ROWS), protocol=0)
     assert b"lanewise._" not in stored
