@@ -1,7 +1,8 @@
 import argparse
 import os
+from pathlib import Path
 
-from bench import align, csv_reading, data, kmeans, page, tree, tsne, whole_map
+from bench import align, csv_reading, data, kmeans, nets, page, tree, tsne, whole_map
 from bench.limits import measure_limits
 from bench.measure import Bench
 from bench.tables import WORK
@@ -12,13 +13,17 @@ def main() -> None:
     parser.add_argument(
         "part",
         nargs="?",
-        choices=["tsne", "kmeans", "tree", "align", "map", "page", "csv"],
+        choices=["tsne", "kmeans", "tree", "align", "nets", "map", "page", "csv"],
         help="default: all",
     )
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--repeats", type=int, default=5, help="runs of each quick tool; the median counts")
     parser.add_argument("--data", nargs="+", choices=data.SETS, default=list(data.SETS), help="for tsne")
     parser.add_argument("--peers", nargs="*", choices=tsne.PEERS, default=tsne.PEERS, help="for tsne")
+    parser.add_argument(
+        "--inpla", nargs="+", type=Path, default=[], help="for nets: its plain and threaded builds"
+    )
+    parser.add_argument("--programs", nargs="+", type=Path, default=nets.PROGRAMS, help="for nets")
     arguments = parser.parse_args()
 
     WORK.mkdir(parents=True, exist_ok=True)
@@ -38,6 +43,8 @@ def main() -> None:
         tree.run(bench)
     if arguments.part in (None, "align"):
         align.run(bench)
+    if arguments.part in (None, "nets"):
+        nets.run(bench, arguments.inpla, arguments.programs)
     if arguments.part in (None, "tsne"):
         tsne.run(bench, arguments.data, arguments.peers)
 

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,14 +29,16 @@ class Bench:
 
     def process(self, command: Sequence[object]) -> Run:
         # GNU time starts the tool afresh; a child forked from here would inherit this process's peak memory.
-        memory = WORK / "peak.txt"
+        memory = WORK / f"peak-{threading.get_ident()}.txt"
         limits = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], str(self.threads))
         start = time.perf_counter()
         output = subprocess.check_output(
             ["time", "-f", "%M", "-o", memory, *map(str, command)], env=os.environ | limits
         )
         seconds = time.perf_counter() - start
-        return Run(seconds, int(memory.read_text()) * 1024 / 1e6, json.loads(output[output.index(b"{") :]))
+        megabytes = int(memory.read_text()) * 1024 / 1e6
+        memory.unlink()
+        return Run(seconds, megabytes, json.loads(output[output.index(b"{") :]))
 
     def lanewise_once(self, *arguments: object) -> Run:
         """Timed as a whole process: start, reading and writing included."""

@@ -26,3 +26,6 @@ if(CUDA_HEADERS)
 endif()
 
 add_subdirectory(cuda_double)
+if(NOT LANEWISE_SANITIZE)
+  add_subdirectory(thread_sanitizer)
+endif()

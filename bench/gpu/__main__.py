@@ -3,11 +3,17 @@ import argparse
 import numpy as np
 import torch
 
-from bench.gpu import align, baselines, kmeans, tsne
+from bench.gpu import align, baselines, kmeans, nets, tsne
 from bench.gpu.host import Host
 from bench.tables import BUILD, WORK
 
-PARTS = {"kmeans": kmeans.run, "tsne": tsne.run, "reorder": tsne.run_reordering, "align": align.run}
+PARTS = {
+    "kmeans": kmeans.run,
+    "tsne": tsne.run,
+    "reorder": tsne.run_reordering,
+    "align": align.run,
+    "nets": nets.run,
+}
 
 
 def main() -> None:

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "gpu/array.hpp"
+#include "nets/kernel_file.hpp"
 #include "nets/kernel_text.hpp"
 
 namespace lanewise::nets {

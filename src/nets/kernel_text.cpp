@@ -5,6 +5,8 @@
 #include <set>
 #include <span>
 
+#include "nets/kernel_file.hpp"
+
 namespace lanewise::nets {
 namespace {
 

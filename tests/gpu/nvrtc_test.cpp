@@ -8,6 +8,8 @@
 #include <optional>
 
 #include "gpu/driver.hpp"
+#include "nets/kernel_text.hpp"
+#include "support/nets.hpp"
 
 namespace lanewise::test {
 namespace {
@@ -58,6 +60,18 @@ TEST_P(NvrtcBuild, NoKernelSpillsOrUsesFloat64) {
     ++files;
   }
   EXPECT_GT(files, 10U);
+}
+
+TEST_P(NvrtcBuild, NorDoesOneThatIsMadeOfRules) {
+  nets::Sources sources;
+  nets::Vocabulary vocabulary;
+  Executor executor;
+  nets::RuleBook rules(sources, vocabulary);
+  for (const auto& rule :
+       nets::Reader(sources, vocabulary, "", executor).read_text("", std::string(list_rules), {}))
+    rules.add(rule);
+  const gpu::Nvrtc::Output output = compile({"rules", nets::kernel_text(*rules.program())});
+  EXPECT_THAT(output.log, testing::AllOf(HasSubstr(" 0 bytes spill"), Not(uses_stack)));
 }
 
 TEST_P(NvrtcBuild, ThoseChecksCanFail) {

@@ -59,10 +59,11 @@ void Reader::append(const std::string& name, std::string text, Lexer::Mode mode,
 }
 
 void Reader::define_constant(const Statement& statement) {
-  const std::int64_t kept =
-      vocabulary_.constants.emplace(statement.names[0], statement.constant).first->second;
-  if (kept != statement.constant)
-    executor_.note(fmt::format("{}: {} stays {}.", sources_.locate(statement.at), statement.names[0], kept));
+  const std::string_view name = statement.names[0];
+  const std::int64_t kept = vocabulary_.constants.emplace(name, statement.constant).first->second;
+  // To overrule the program's own is what a constant from outside is for.
+  if (!vocabulary_.defined_in_text.insert(name).second && kept != statement.constant)
+    executor_.note(fmt::format("{}: {} stays {}.", sources_.locate(statement.at), name, kept));
 }
 
 void Reader::use_file(const Statement& use, const std::filesystem::path& folder, Statements& statements) {

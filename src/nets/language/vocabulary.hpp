@@ -30,6 +30,7 @@ struct Vocabulary {
   /// By their size.
   std::map<std::size_t, Kind> tuples;
   std::map<std::string, std::int64_t, std::less<>> constants;
+  std::set<std::string_view> defined_in_text;
   /// Those of the built-in agents that have been named.
   std::vector<std::shared_ptr<const Statement>> built_in_rules;
   /// Names that have occurred once, and those of which only a run can tell, since `free` may have retired

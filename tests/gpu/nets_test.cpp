@@ -1,0 +1,42 @@
+#include "support/nets.hpp"
+
+#include "support/devices.hpp"
+
+namespace lanewise::test {
+namespace {
+
+LANEWISE_DEVICE_SUITE(DeviceNets);
+
+TEST_P(DeviceNets, RandomNetsReachThePlainNormalForm) {
+  expect_plain_normal_forms({GetParam()}, 2, 6, is_slow() ? 600 : 5000);
+}
+
+TEST_P(DeviceNets, ArithmeticIsPlain) { expect_plain_arithmetic({GetParam()}, is_slow() ? 3 : 10); }
+
+// The large one makes the heap grow.
+TEST_P(DeviceNets, CopiesAddUp) {
+  expect_sums_of_copies({GetParam()}, is_slow() ? 50 : 200'000, is_slow() ? 8 : 17);
+}
+
+TEST_P(DeviceNets, RandDrawsWhatTheCpuDoes) {
+  const std::string text =
+      "roll(r) >< (int n) | n==0 => r~[] | _ => r~rand(-1000):t, roll(t)~(n-1); roll(a)~99; roll(b)~9; a b;";
+  EXPECT_EQ(NetBackEnd{GetParam()}.run(text).output, NetBackEnd().run(text).output);
+}
+
+TEST_P(DeviceNets, FaultsAreNamed) {
+  if (is_slow()) GTEST_SKIP() << "filling the heap takes too long here";
+  expect_faults_to_be_named({GetParam()});
+}
+
+TEST_P(DeviceNets, AutoTakesAGpuOnlyForAWideNet) {
+  const std::optional<gpu::FoundDevice> chosen = gpu::choose_device("auto");
+  const NetBackEnd automatic{"auto", 2, true, 100};
+  const NetResult narrow = automatic.run(std::string(list_rules) + "up(l, 1)~20000, sum(s, 0)~l; s;");
+  const NetResult wide = automatic.run(std::string(list_rules) + "tree(t)~15, count(c)~t; c;");
+  EXPECT_EQ(narrow.output + narrow.report.device, "200010000\ncpu");
+  EXPECT_EQ(wide.output + wide.report.device, "32768\n" + (chosen ? chosen->info.id : "cpu"));
+}
+
+}  // namespace
+}  // namespace lanewise::test
