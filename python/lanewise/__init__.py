@@ -1,4 +1,4 @@
-"""t-SNE maps, k-means and decision trees that stand in for scikit-learn's, alignment significance, and nets."""
+"""t-SNE, k-means and trees that stand in for scikit-learn's; alignment significance; interaction nets."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -32,14 +32,14 @@ class Visit {
   bool is_full() const { return fresh_ > words_.size() || 2 * (count_ + items_ * room_) > pairs_.size(); }
   bool has_outgrown_limit() const { return fresh_ > most_words_; }
 
-  void launch(Referee& referee) {
+  void launch(std::size_t version, Referee& referee) {
     std::vector<std::uint32_t> state(net_kernels.constant("STATE_WORDS"));
     state[net_kernels.constant("FRESH")] = fresh_;
     state_.write(state);
     const Port dice = worker_.dice.key + Dice::stride * worker_.dice.thrown;
-    device_.launch(kernels_, "reduce", gpu::items(items_), pairs_, count_, budget_, room_, needs_.pushes,
-                   needs_.words, words_.size(), worker_.stamp, dice, words_, scratch_, lists_, state_,
-                   faults_);
+    device_.launch(kernels_, "reduce", gpu::items(items_), version, pairs_, count_, budget_, room_,
+                   needs_.pushes, needs_.words, words_.size(), worker_.stamp, dice, words_, scratch_, lists_,
+                   state_, faults_);
     device_.launch(kernels_, "hand_over", gpu::items(items_), count_, room_, pairs_, words_, scratch_, lists_,
                    state_);
     device_.driver().read(state_.memory(), state.data(), state.size() * sizeof(state[0]));
@@ -103,20 +103,25 @@ class Visit {
 
 }  // namespace
 
+void DeviceReducer::foresee(const Programs& programs) {
+  if (programs.empty() || (programs.size() == 1 && std::ranges::count(programs_, programs[0]) > 0)) return;
+  programs_ = programs;
+  text_ = kernel_text(programs);
+  names_.push_back(fmt::format("the rules' kernel number {}", names_.size() + 1));
+}
+
 void DeviceReducer::reduce(const std::shared_ptr<const Program>& program, Worker& worker, Port stamp_step,
                            bool while_wide, Referee& referee, const Executor& executor) {
   constexpr std::size_t few_pairs = 256, long_launches = 16;
-  if (std::exchange(program_, program) != program) {
-    text_ = kernel_text(*program);
-    names_.push_back(fmt::format("the rules' kernel, version {},", names_.size() + 1));
-  }
+  foresee({program});
+  const std::size_t version = std::ranges::find(programs_, program) - programs_.begin();
   for (std::size_t narrow = 0; worker.pair_count() > 0 && narrow < long_launches;) {
     Visit visit(device_, {names_.back(), text_}, *program, worker);
     try {
       do {
         executor.check_cancelled();
         worker.stamp += stamp_step;
-        visit.launch(referee);
+        visit.launch(version, referee);
         narrow = while_wide && visit.pairs() < few_pairs ? narrow + 1 : 0;
       } while (visit.pairs() > 0 && !visit.is_full() && narrow < long_launches);
     } catch (const Error&) {

@@ -16,6 +16,7 @@ class DeviceReducer {
 
   const std::string& id() const { return device_.info().id; }
 
+  void foresee(const Programs& programs);
   /// Works off the worker's pairs; with `while_wide`, only until few are left for long. Its stamps go up by
   /// `stamp_step`. If the device proves too small, the net is whole on the host.
   void reduce(const std::shared_ptr<const Program>& program, Worker& worker, Port stamp_step, bool while_wide,
@@ -25,7 +26,7 @@ class DeviceReducer {
   /// The device knows each program by a name, which must outlive it.
   std::deque<std::string> names_;
   gpu::Device device_;
-  std::shared_ptr<const Program> program_;
+  Programs programs_;
   std::string text_;
 };
 

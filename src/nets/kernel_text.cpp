@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <set>
+#include <map>
 #include <span>
 
 #include "nets/kernel_file.hpp"
@@ -115,12 +115,18 @@ std::string op_text(const Op& op, std::uint32_t rule, const Program& program) {
                      fmt::arg("to", fmt::format("rule_{}_{}", rule, op.number)));
 }
 
+struct Reached {
+  std::vector<const Code*> rules;
+  std::map<const Code*, std::size_t> numbers;
+};
+
 /// The kernel puts the earlier kind on the left, so half of the rules are never reached.
-std::string dispatch_text(const Program& program, std::set<std::uint32_t>& reached) {
+std::string dispatch_text(const Program& program, Reached& reached) {
   const auto jump = [&](std::uint32_t rule) {
     if (rule == Program::no_rule) return std::string("goto no_rule;\n");
-    reached.insert(rule);
-    return fmt::format("goto rule_{};\n", rule);
+    const auto [known, is_new] = reached.numbers.emplace(program.rules[rule].get(), reached.rules.size());
+    if (is_new) reached.rules.push_back(known->first);
+    return fmt::format("goto rule_{};\n", known->second);
   };
   std::string text = "switch (kind_of(item->left)) {\n";
   for (Kind kind = 1; kind < program.kinds.size(); ++kind) {
@@ -141,13 +147,20 @@ std::string dispatch_text(const Program& program, std::set<std::uint32_t>& reach
 
 }  // namespace
 
-std::string kernel_text(const Program& program) {
+std::string kernel_text(const Programs& programs) {
+  Reached reached;
+  Needs needs;
+  std::string dispatch = "switch (item->version) {\n";
+  for (std::size_t version = 0; version < programs.size(); ++version) {
+    dispatch += fmt::format("case {}: {}", version, dispatch_text(*programs[version], reached));
+    needs.cover(programs[version]->needs);
+  }
   std::string rules = "ulong own";
-  for (std::size_t slot = 0; slot < program.needs.slots; ++slot) rules += fmt::format(", s{}", slot);
-  std::set<std::uint32_t> reached;
-  rules += ";\n" + dispatch_text(program, reached);
-  for (const std::uint32_t rule : reached) {
-    const Code& code = *program.rules[rule];
+  for (std::size_t slot = 0; slot < needs.slots; ++slot) rules += fmt::format(", s{}", slot);
+  rules += fmt::format(";\n{}default: goto no_rule;\n}}\n", dispatch);
+  const Program& program = *programs.back();
+  for (std::uint32_t rule = 0; rule < reached.rules.size(); ++rule) {
+    const Code& code = *reached.rules[rule];
     std::vector<Slot> own(program.kinds[code.own].arity);
     for (Slot i = 0; i < own.size(); ++i) own[i] = i + 1;
     rules += fmt::format("rule_{}: s0 = item->right; {}\n", rule,

@@ -7,7 +7,7 @@
 
 namespace lanewise::nets {
 
-/// Only numbers go into it, and none of the user's names.
-std::string kernel_text(const Program& program);
+/// The kernel's `version` chooses among the programs. Only numbers go into it, and none of the user's names.
+std::string kernel_text(const Programs& programs);
 
 }  // namespace lanewise::nets

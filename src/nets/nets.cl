@@ -34,7 +34,7 @@ typedef struct {
   GLOBAL uint* lists;
   GLOBAL uint* state;
   ulong stamp, dice, left, right;
-  uint stride, room, stacked, put_off, chunk_at, stop, site;
+  uint version, stride, room, stacked, put_off, chunk_at, stop, site;
   bool has_pair;
 } Item;
 
@@ -161,6 +161,7 @@ FUNCTION Item item_of(GLOBAL ulong* words, GLOBAL ulong* scratch, GLOBAL uint* l
                      0,
                      0,
                      0,
+                     0,
                      group_count() * GROUP,
                      room,
                      0,
@@ -173,10 +174,11 @@ FUNCTION Item item_of(GLOBAL ulong* words, GLOBAL ulong* scratch, GLOBAL uint* l
 }
 
 // Items take pairs from the end of `pairs`. An interaction needs at most `most_words` and `most_pushes`.
-KERNEL reduce(IN(ulong) pairs, uint count, uint budget, uint room, uint most_pushes, uint most_words,
-              uint capacity, ulong stamp, ulong dice, OUT(ulong) words, OUT(ulong) scratch, OUT(uint) lists,
-              OUT(uint) state, OUT(ulong) faults) {
+KERNEL reduce(uint version, IN(ulong) pairs, uint count, uint budget, uint room, uint most_pushes,
+              uint most_words, uint capacity, ulong stamp, ulong dice, OUT(ulong) words, OUT(ulong) scratch,
+              OUT(uint) lists, OUT(uint) state, OUT(ulong) faults) {
   Item item = item_of(words, scratch, lists, state, room);
+  item.version = version;
   item.stamp = stamp;
   item.dice = dice;
   item.chunk_at = item.lists[CHUNK_AT * item.stride];

@@ -43,6 +43,10 @@ void Reducer::clear() {
   if (rounds_ != nullptr) rounds_->nodes = 0;
 }
 
+void Reducer::foresee(const Programs& programs) {
+  if (on_device_) on_device_->foresee(programs);
+}
+
 void Reducer::take_program(std::shared_ptr<const Program> program) {
   if (program != program_) machine_code_ = {};
   program_ = std::move(program);
@@ -180,7 +184,8 @@ void Reducer::reduce(std::shared_ptr<const Program> program) {
   }
   if (const std::optional<Pair> met = std::exchange(referee_.integers_met, std::nullopt))
     executor_.note(fmt::format("The integers {} and {} met, and were dropped; only agents interact.",
-                               value_of(met->left), value_of(met->right)));
+                               std::min(value_of(met->left), value_of(met->right)),
+                               std::max(value_of(met->left), value_of(met->right))));
 }
 
 }  // namespace lanewise::nets

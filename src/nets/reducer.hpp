@@ -36,6 +36,9 @@ class Reducer {
   /// The device that has been used, if any, and else "cpu".
   const std::string& device_used() const { return device_used_; }
 
+  bool has_device() const { return on_device_ != nullptr; }
+  /// Lets a device compile once for all of these.
+  void foresee(const Programs& programs);
   /// After an error the pairs are gone, and the rest of the heap is sound.
   void reduce(std::shared_ptr<const Program> program);
   /// Fires each of the worker's pairs `times` times, which is 0 or 1, and leaves it only active pairs.

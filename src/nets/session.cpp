@@ -31,7 +31,21 @@ Session::Session(NetOptions options, const Context& context, std::string encodin
 
 bool Session::run(const Statements& statements) {
   try {
-    for (const auto& statement : statements) execute(statement);
+    // A device is slow to compile, so it is told of all rules at the start.
+    const Programs foreseen = reducer_.has_device() ? take_rules(statements) : Programs();
+    std::size_t nets = 0;
+    for (const auto& statement : statements) {
+      executor_.check_cancelled();
+      if (statement->action == Action::rule && foreseen.empty()) rules_.add(statement);
+      if (statement->action != Action::net) {
+        execute(*statement);
+        continue;
+      }
+      rounds_.start_net();
+      executor_.timed("build", [&] { build_net(*statement, names_, reducer_.worker(), sources_); });
+      executor_.timed("reduce",
+                      [&] { reducer_.reduce(foreseen.empty() ? rules_.program() : foreseen[nets++]); });
+    }
   } catch (...) {
     // The checks have counted on statements that will not run now.
     vocabulary_.doubtful_names.merge(vocabulary_.live_names);
@@ -42,20 +56,26 @@ bool Session::run(const Statements& statements) {
   return statements.empty() || statements.back()->action != Action::exit;
 }
 
-void Session::execute(const std::shared_ptr<const Statement>& statement) {
-  executor_.check_cancelled();
-  switch (statement->action) {
-    case Action::rule:
-      return rules_.add(statement);
-    case Action::net:
-      rounds_.start_net();
-      executor_.timed("build", [&] { build_net(*statement, names_, reducer_.worker(), sources_); });
-      return executor_.timed("reduce", [&] { reducer_.reduce(rules_.program()); });
+Programs Session::take_rules(const Statements& statements) {
+  Programs programs;
+  for (const auto& statement : statements) {
+    executor_.check_cancelled();
+    if (statement->action == Action::rule) rules_.add(statement);
+    if (statement->action == Action::net) programs.push_back(rules_.program());
+  }
+  Programs different = programs;
+  different.erase(std::unique(different.begin(), different.end()), different.end());
+  reducer_.foresee(different);
+  return programs;
+}
+
+void Session::execute(const Statement& statement) {
+  switch (statement.action) {
     case Action::print:
     case Action::print_natural:
-      return print_terms(*statement);
+      return print_terms(statement);
     case Action::free:
-      for (const std::string_view name : statement->names) free_name(name);
+      for (const std::string_view name : statement.names) free_name(name);
       return;
     case Action::free_all:
       names_.clear();

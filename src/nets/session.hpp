@@ -26,7 +26,9 @@ class Session {
   NetResult result();
 
  private:
-  void execute(const std::shared_ptr<const Statement>& statement);
+  /// Enters the rules, and returns each net's program.
+  Programs take_rules(const Statements& statements);
+  void execute(const Statement& statement);
   void print_terms(const Statement& statement);
   void print_interface();
   void print_node_count();

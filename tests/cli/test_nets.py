@@ -158,7 +158,8 @@ def test_a_run_that_fails_keeps_its_output(lanewise, net, options, message):
 
 def test_a_million_items_and_a_million_levels(lanewise):
     items, deep = ",".join(map(str, range(10**6))), "S(" * 10**6 + "Z" + ")" * 10**6
-    text = f"a, b << Dup([{items}]); a; Eraser~b; c, d << Dup({deep}); c; prnat d; free a c d; e~{'(' * 10**6}1{')' * 10**6}; e;"
+    text = f"a, b << Dup([{items}]); a; Eraser~b; c, d << Dup({deep}); c; prnat d; free a c d;"
+    text += f"e~{'(' * 10**6}1{')' * 10**6}; e;"
     assert run(lanewise, text, "--list-items", 10**6).stdout == f"[{items}]\n{deep}\n1000000\n1\n"
 
 
@@ -229,7 +230,8 @@ def test_a_drawing_has_each_step(lanewise):
 
 
 def test_the_repl_goes_on_after_errors(lanewise):
-    typed = "f(r) >< (int n)\n| n>0 => r~n /* over\nlines */\n| _ => r~1/n;\na~G(1,;\nf(b)~0;\nf(a)~4, c~G(a); c;\nc"
+    typed = "f(r) >< (int n)\n| n>0 => r~n /* over\nlines */\n| _ => r~1/n;\n"
+    typed += "a~G(1,;\nf(b)~0;\nf(a)~4, c~G(a); c;\nc"
     done = lanewise("net", "repl", input=typed.encode(), status=2)
     assert done.stdout == "G(4)\nG(4)\n"
     assert re.findall(r"^error: (.*?):", done.stderr, re.M) == [

@@ -70,7 +70,7 @@ TEST_P(NvrtcBuild, NorDoesOneThatIsMadeOfRules) {
   for (const auto& rule :
        nets::Reader(sources, vocabulary, "", executor).read_text("", std::string(list_rules), {}))
     rules.add(rule);
-  const gpu::Nvrtc::Output output = compile({"rules", nets::kernel_text(*rules.program())});
+  const gpu::Nvrtc::Output output = compile({"rules", nets::kernel_text({rules.program()})});
   EXPECT_THAT(output.log, testing::AllOf(HasSubstr(" 0 bytes spill"), Not(uses_stack)));
 }
 

@@ -141,4 +141,7 @@ struct Program {
   Needs needs;
 };
 
+/// The stages that a text's rules go through, in order.
+using Programs = std::vector<std::shared_ptr<const Program>>;
+
 }  // namespace lanewise::nets
