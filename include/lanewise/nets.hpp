@@ -26,7 +26,7 @@ struct NetOptions {
   std::size_t list_items = 31;
   std::uint64_t seed = 0;
   /// Takes `NetStatistics`, on one CPU thread and several times more slowly.
-  bool statistics = false;
+  bool stats = false;
   /// If set, it gets each line as it is printed, in place of `NetResult::output`. So an error loses none.
   std::function<void(std::string_view)> print;
 };

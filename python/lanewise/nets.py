@@ -1,6 +1,7 @@
 """Interaction nets, written in the language of Inpla."""
 
 import os
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -79,7 +80,7 @@ def run(
     if isinstance(source, os.PathLike):
         _options.require_file(source)
         name, text = os.fsencode(source), Path(source).read_bytes()
-    elif isinstance(source, str) and (";" in source or not source.endswith(".in")):
+    elif isinstance(source, str) and not re.fullmatch(r"[^;~]*[./][^;~]*", source):
         name, text = b"the program", source.encode()
     else:
         _options.refuse("source", source, "it must be a program's text, or a file as pathlib.Path")

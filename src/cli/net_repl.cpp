@@ -25,6 +25,8 @@ struct NetRepl : NetInput {
     } catch (const Error& error) {
       if (!is_terminal && interrupted()) throw;
       fmt::print(stderr, "error: {}\n", error.what());
+      if (dynamic_cast<const nets::HeapFull*>(&error) != nullptr)
+        fmt::print(stderr, "All names have been freed.\n");
       ++faults;
     }
     ++entries;

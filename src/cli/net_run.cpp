@@ -13,7 +13,7 @@ struct NetRun : NetInput {
     Run run(common);
     OutputFile* plot = plot_path.empty() ? nullptr : &run.output(plot_path, {".svg", ".png"}, {path});
     options.seed = common.seed;
-    options.statistics = prints_statistics || plot != nullptr;
+    options.stats = prints_statistics || plot != nullptr;
     if (!common.json) options.print = [](std::string_view line) { print_result(std::string(line)); };
     nets::Session session(options, run.context(), encoding);
     const nets::Statements statements = read(session, run);

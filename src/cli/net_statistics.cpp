@@ -7,7 +7,7 @@ namespace lanewise::cli {
 namespace {
 
 std::string statistics_summary(const NetStatistics& statistics, std::uint64_t interactions) {
-  return fmt::format("{} interactions in {} rounds, {:.1f} at once on average; {} nodes at the peak",
+  return fmt::format("{} interactions in {} rounds, {:.1f} at once on average; nodes at the peak: {}",
                      interactions, statistics.rounds,
                      static_cast<double>(interactions) / std::max<double>(statistics.rounds, 1),
                      statistics.peak_nodes);

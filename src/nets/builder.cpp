@@ -81,7 +81,9 @@ class NetBuilder {
       case Operator::minus:
         return a - b;
       default:
-        if (term.operation >= Operator::divide && b == 0) sources_.refuse(term.text, "division by zero");
+        if (term.operation >= Operator::divide && b == 0)
+          sources_.refuse(term.text, term.operation == Operator::random ? "rand(0) has no number to draw"
+                                                                        : "division by zero");
         return term.operation == Operator::random ? worker_.dice.below(b)
                                                   : calculate(arithmetic_opcode(term.operation), a, b);
     }

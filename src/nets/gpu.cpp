@@ -16,13 +16,19 @@ using Words = gpu::Array<std::uint64_t>;
 /// The net on the device, for as long as its arrays are large enough.
 class Visit {
  public:
-  Visit(gpu::Device& device, gpu::Program kernels, const Program& program, Worker& worker)
+  Visit(gpu::Device& device, gpu::Program kernels, const Program& program, Worker& worker,
+        std::vector<std::uint32_t>& chunks)
       : device_(device),
         kernels_(kernels),
         needs_(program.needs),
         worker_(worker),
+        chunks_(chunks),
         sizes_(std::ranges::max(program.kinds, {}, &Program::Dispatch::arity).arity) {
-    lists_ = gpu::Indices(device_, Matrix<std::uint32_t>(first_list + sizes_ + 1, items_, 0));
+    Matrix<std::uint32_t> lists(first_list + sizes_ + 1, items_, 0);
+    std::ranges::copy(std::exchange(chunks_, {}), lists[0]);
+    for (std::size_t size = 1; size <= sizes_; ++size)
+      std::generate_n(lists[first_list + size], items_, [&] { return heap_.take_spare_list(0, size); });
+    lists_ = gpu::Indices(device_, lists);
     words_.write({heap_.words(), heap_.used()});
     device_.driver().write(pairs_.memory(), 0, worker.bottom, count_ * sizeof(Pair));
     worker.top = worker.bottom;
@@ -65,10 +71,8 @@ class Visit {
     heap_.use_up_to(std::min(fresh_, words_.size()));
     device_.driver().read(words_.memory(), heap_.words(), heap_.used() * sizeof(Port));
     const Matrix<std::uint32_t> lists = lists_.read();
+    chunks_.assign(lists[0], lists[net_kernels.constant("CHUNK_END") + 1]);
     for (std::size_t item = 0; item < items_; ++item) {
-      const Place at = lists[net_kernels.constant("CHUNK_AT")][item],
-                  end = lists[net_kernels.constant("CHUNK_END")][item];
-      if (at < end) heap_.give_list(0, 1, heap_.make_list(1, at, end));
       for (std::size_t size = 1; size <= sizes_; ++size) {
         if (const Place first = lists[first_list + size][item]; first != 0) heap_.give_list(0, size, first);
       }
@@ -86,6 +90,7 @@ class Visit {
   gpu::Program kernels_;
   Needs needs_;
   Worker& worker_;
+  std::vector<std::uint32_t>& chunks_;
   std::size_t sizes_;
   Heap& heap_ = worker_.heap;
   const std::size_t items_ =
@@ -116,7 +121,7 @@ void DeviceReducer::reduce(const std::shared_ptr<const Program>& program, Worker
   foresee({program});
   const std::size_t version = std::ranges::find(programs_, program) - programs_.begin();
   for (std::size_t narrow = 0; worker.pair_count() > 0 && narrow < long_launches;) {
-    Visit visit(device_, {names_.back(), text_}, *program, worker);
+    Visit visit(device_, {names_.back(), text_}, *program, worker, chunks_);
     try {
       do {
         executor.check_cancelled();

@@ -16,6 +16,7 @@ class DeviceReducer {
 
   const std::string& id() const { return device_.info().id; }
 
+  void forget_heap() { chunks_.clear(); }
   void foresee(const Programs& programs);
   /// Works off the worker's pairs; with `while_wide`, only until few are left for long. Its stamps go up by
   /// `stamp_step`. If the device proves too small, the net is whole on the host.
@@ -27,6 +28,8 @@ class DeviceReducer {
   std::deque<std::string> names_;
   gpu::Device device_;
   Programs programs_;
+  /// The first two rows of the kernel's `lists`: what is left of each item's chunk.
+  std::vector<std::uint32_t> chunks_;
   std::string text_;
 };
 

@@ -104,12 +104,14 @@ std::string op_text(const Op& op, std::uint32_t rule, const Program& program) {
     // Through memory, so that a warp's items come together again after each interaction.
     std::vector<Operand> ports(program.kinds[kind_of(op.number)].arity);
     for (std::size_t i = 0; i < ports.size(); ++i) ports[i].value = i + 1;
-    return new_agent_text(op.number, ports) + " go_on(item, own, s0); return;";
+    return new_agent_text(op.keeps_site ? header_for(kind_of(op.number), 0) : op.number, ports) +
+           (op.keeps_site ? " own |= item->left & 0xFFFF0000UL;" : "") + " go_on(item, own, s0); return;";
   }
   const bool divides = op.code >= Opcode::divide && op.code <= Opcode::random;
-  return (divides
-              ? fmt::format("if ({} == 0) {{ halt(item, DIVISION_BY_ZERO, 0, {}); return; }} ", b, op.number)
-              : "") +
+  return (divides ? fmt::format("if ({} == 0) {{ item->right = item->left; halt(item, DIVISION_BY_ZERO, 0, "
+                                "{}); return; }} ",
+                                b, op.number)
+                  : "") +
          fmt::format(fmt::runtime(op_pattern(op.code)), fmt::arg("a", a), fmt::arg("b", b),
                      fmt::arg("out", out), fmt::arg("n", op.number),
                      fmt::arg("to", fmt::format("rule_{}_{}", rule, op.number)));
@@ -131,11 +133,11 @@ std::string dispatch_text(const Program& program, Reached& reached) {
   std::string text = "switch (kind_of(item->left)) {\n";
   for (Kind kind = 1; kind < program.kinds.size(); ++kind) {
     const Program::Dispatch& dispatch = program.kinds[kind];
-    text += fmt::format("case {}: switch (kind_of(item->right)) {{\n  case 0: {}", kind,
+    text += fmt::format("case {}: switch (kind_of(item->right)) {{\n  case 0: {}", header_for(kind, 0),
                         jump(dispatch.on_integer));
     for (const auto [partner, rule] : dispatch.cases) {
       if (partner < kind) continue;
-      text += fmt::format("  case {}: {}", partner,
+      text += fmt::format("  case {}: {}", header_for(partner, 0),
                           rule == Program::turn_round
                               ? "turn_round(item); " + jump(program.kinds[partner].otherwise)
                               : jump(rule));

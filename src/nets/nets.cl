@@ -41,7 +41,8 @@ typedef struct {
 FUNCTION bool is_integer(ulong port) { return (port & 1) == 0; }
 FUNCTION bool is_wire(ulong port) { return (port & 0xFFFF) == 3; }
 FUNCTION bool is_open(ulong value) { return (value & 0xFFFF) == 7; }
-FUNCTION uint kind_of(ulong port) { return is_integer(port) ? 0 : (uint)(port & 0xFFFF) >> 2; }
+// With its two low bits, since Oclgrind misreads a switch on 14.
+FUNCTION uint kind_of(ulong port) { return is_integer(port) ? 0 : (uint)(port & 0xFFFF); }
 FUNCTION slong value_of(ulong port) { return (slong)port >> 1; }
 FUNCTION GLOBAL ulong* block(Item* item, ulong port) { return item->words + (port >> 32); }
 FUNCTION GLOBAL ulong* cell(Item* item, ulong wire) { return block(item, wire) + 1; }

@@ -22,7 +22,8 @@ using Place = std::uint32_t;
 
 constexpr std::size_t max_kinds = 1 << 14, max_ports = 255, max_sites = INT16_MAX;
 /// The first kinds. An integer has no kind, but a rule needs a word for it.
-constexpr Kind integer_kind = 0, empty_list_kind = 1, list_cell_kind = 2, dup_kind = 3, eraser_kind = 4;
+constexpr Kind integer_kind = 0, empty_list_kind = 1, list_cell_kind = 2, dup_kind = 3, eraser_kind = 4,
+               listener_kind = 5;
 constexpr std::size_t wire_words = 2;
 constexpr Port wire_tag = 3, open_tag = 7;
 constexpr int stamp_shift = 16;

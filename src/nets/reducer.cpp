@@ -7,7 +7,6 @@
 #include "gpu/choose.hpp"
 #include "nets/gpu.hpp"
 #include "nets/run/interpreter.hpp"
-#include "nets/run/mergers.hpp"
 #include "nets/run/native.hpp"
 #include "nets/run/team.hpp"
 
@@ -35,6 +34,8 @@ Reducer::~Reducer() = default;
 void Reducer::clear() {
   workers_.clear();
   referee_.mergers.clear();
+  mergers_ = {};
+  if (on_device_) on_device_->forget_heap();
   heap_.reset();
   heap_ = std::make_unique<Heap>(max_memory_);
   for (int i = 0; i < (rounds_ != nullptr ? 1 : executor_.threads()); ++i)
@@ -75,6 +76,12 @@ void Reducer::work_on_cpu(std::uint64_t until) {
   if (worker().pair_count() == 0) return;
   if (!machine_code_ && rounds_ == nullptr && tuning_.uses_machine_code)
     machine_code_ = compile_to_machine_code(*program_);
+  // One thread goes on while numbers are being drawn, so that they come in one order.
+  for (int quiet = 0; program_->needs.draws && quiet < 32 && worker().pair_count() > 0;) {
+    const std::uint64_t thrown = dice_.thrown;
+    if (!step(worker())) return;
+    quiet = dice_.thrown == thrown ? quiet + 1 : 0;
+  }
   if (workers_.size() > 1) return work_together(stretch, until);
   while (worker().pair_count() > 0 && step(worker())) continue;
 }
@@ -176,7 +183,7 @@ void Reducer::reduce(std::shared_ptr<const Program> program) {
   try {
     do {
       work_off();
-      advance_mergers(referee_, worker());
+      mergers_.advance(referee_, worker());
     } while (worker().pair_count() > 0);
   } catch (...) {
     for (Worker& own : workers_) own.top = own.bottom;

@@ -7,7 +7,7 @@
 
 #include "base/executor.hpp"
 #include "nets/compile/code.hpp"
-#include "nets/run/referee.hpp"
+#include "nets/run/mergers.hpp"
 
 namespace lanewise::nets {
 
@@ -64,6 +64,7 @@ class Reducer {
   Executor& executor_;
   std::unique_ptr<Heap> heap_;
   std::deque<Worker> workers_;
+  Mergers mergers_;
   std::shared_ptr<const Program> program_;
   std::function<Stop(Worker&)> machine_code_;
   std::unique_ptr<DeviceReducer> on_device_;

@@ -17,9 +17,9 @@ Session::Session(NetOptions options, const Context& context, std::string encodin
       executor_(context),
       reader_(sources_, vocabulary_, std::move(encoding), executor_),
       dice_{Random(options_.seed).bits(0)},
-      reducer_(context.device, options_.max_memory, dice_, options_.statistics ? &rounds_ : nullptr, tuning,
+      reducer_(context.device, options_.max_memory, dice_, options_.stats ? &rounds_ : nullptr, tuning,
                referee_, executor_) {
-  if (options_.statistics) gpu::require_cpu(context, "a net with statistics");
+  if (options_.stats) gpu::require_cpu(context, "a net with statistics");
   for (const auto& [name, value] : options_.constants) {
     if (name.empty() || name[0] < 'A' || name[0] > 'Z')
       throw InputError(fmt::format("the constant '{}' needs a capital first letter", excerpt(name)));
@@ -46,6 +46,12 @@ bool Session::run(const Statements& statements) {
       executor_.timed("reduce",
                       [&] { reducer_.reduce(foreseen.empty() ? rules_.program() : foreseen[nets++]); });
     }
+  } catch (const HeapFull&) {
+    // What the dropped net has left behind can be freed only with all the rest.
+    vocabulary_.live_names.clear();
+    names_.clear();
+    reducer_.clear();
+    throw;
   } catch (...) {
     // The checks have counted on statements that will not run now.
     vocabulary_.doubtful_names.merge(vocabulary_.live_names);
@@ -192,7 +198,7 @@ std::string Session::draw(const Statement& net, std::size_t steps) {
 NetResult Session::result() {
   NetResult result{std::exchange(output_, {}), referee_.interactions(), {}, executor_.report()};
   result.report.device = reducer_.device_used();
-  if (!options_.statistics) return result;
+  if (!options_.stats) return result;
   NetStatistics& statistics =
       result.statistics.emplace(NetStatistics{rounds_.peak_nodes, rounds_.count, {}, rounds_.width});
   for (std::size_t i = 0; i < rounds_.interactions.size(); ++i) {

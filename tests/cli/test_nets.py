@@ -98,7 +98,7 @@ def test_the_language(lanewise, text, output):
         ("a~1.5;", "column 4: expected ',' or ';', not '.'"),
         ("a~F(end);", "not the keyword 'end'"),
         ("/* a", "this comment never ends"),
-        ("a~9999999999999999999;", "too large; integers have 63 bits"),
+        ("a~4611686018427387904;", "too large; integers have 63 bits"),
         ("f(r) >< (int n) | n>0 => r~1;", "expected '|' and a last arm"),
         ("f(r) >< S(Z) => r~1;", "column 11: a pattern takes only names"),
         ("f(r) >< 0 => r~1;", "write 'int n', and test n in a guard"),
@@ -194,6 +194,11 @@ def test_rand_follows_the_seed(lanewise):
     assert all(9600 < rolls[0].count(face) < 10400 for face in range(6))
 
 
+def test_rand_in_a_wide_net_does_not_depend_on_the_threads(lanewise):
+    text = "t(r) >< (int n) | n==0 => r~rand(1000) | _ => t(a)~n-1, t(b)~n-1, Sub(r, a)~b; t(r)~20; r;"
+    assert len({run(lanewise, text, "--threads", threads).stdout for threads in (1, 2, 16)}) == 1
+
+
 def test_the_examples(lanewise):
     outputs = {path.stem: lanewise("net", "run", path).stdout for path in Path("examples/nets").iterdir()}
     assert outputs == {
@@ -238,6 +243,12 @@ def test_the_repl_goes_on_after_errors(lanewise):
         "entry 2, line 1, column 7",
         "entry 1, line 4, column 11",
     ]
+
+
+def test_the_repl_recovers_from_a_full_heap_and_keeps_other_mergers(lanewise):
+    typed = f"{ENDLESS} grow(r)~0;\nMerger(q)~(e, f), Merger(r)~(x, y);\ne~Foo;\nx~[1]; y~[2]; r;\n"
+    done = lanewise("net", "repl", "--max-memory", "9M", input=typed.encode(), status=2)
+    assert done.stdout == "[1,2]\n" and "All names have been freed" in done.stderr
 
 
 def test_ctrl_c_in_the_repl_stops_only_the_net(lanewise):

@@ -24,6 +24,14 @@ TEST_P(DeviceNets, RandDrawsWhatTheCpuDoes) {
   EXPECT_EQ(NetBackEnd{GetParam()}.run(text).output, NetBackEnd().run(text).output);
 }
 
+TEST_P(DeviceNets, ManyNetsShareTheirMemory) {
+  std::string text;
+  for (int i = 0; i < (is_slow() ? 3 : 1000); ++i) text += "free r; r << Add(1, 2);";
+  NetOptions options;
+  options.max_memory = std::size_t{1} << 20;
+  EXPECT_EQ(NetBackEnd{GetParam()}.run(text + "r;", options).output, "3\n");
+}
+
 TEST_P(DeviceNets, FaultsAreNamed) {
   if (is_slow()) GTEST_SKIP() << "filling the heap takes too long here";
   expect_faults_to_be_named({GetParam()});

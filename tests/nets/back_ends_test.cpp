@@ -38,6 +38,23 @@ TEST_P(NetOnCpu, AWildcardComesAfterRulesAndBeforeDup) {
             "Exact Second(S(1)) Second(Dup(1,2)) First(B(3)) First(B(4))\n");
 }
 
+TEST_P(NetOnCpu, AnIntegerAsATailIsLikeAnyOtherPort) {
+  const std::string rules = "make(r) >< (int n) => r~n:t, late(t)~n; late(r) >< (int n) => r~n;";
+  const std::string reader = "tail(r) >< h:(int t) => r~t, Eraser~h;";
+  EXPECT_EQ(back_end.run(rules + "make(l)~1; Dup(a, b)~l; a;").interactions, 4U);
+  EXPECT_EQ(back_end.run(reader + "Dup(a, Eraser)~1:2, tail(r)~a; r;").output, "2\n");
+  EXPECT_THAT(back_end.error_of(rules + reader + "make(l)~1; tail(r)~l;"),
+              testing::HasSubstr("holds a wire"));
+}
+
+TEST_P(NetOnCpu, AnItemPassesAChainOfMergers) {
+  EXPECT_EQ(back_end
+                .run("chain(r) >< (int n) | n==0 => r~[1] | _ => Merger(r)~(a, b), chain(a)~(n-1), late(b)~n;"
+                     "late(r) >< (int n) => r~[]; any() >< x => Eraser~x; chain(r)~2000; r;")
+                .output,
+            "[1]\n");
+}
+
 TEST(Net, TheLimitOnInteractionsIsExact) {
   const std::string text = std::string(list_rules) + "tree(t)~10, count(c)~t; c;";
   NetOptions options;
@@ -61,7 +78,7 @@ TEST(Net, AStreamAndATreeThatAreUsedUpNeedLittleMemory) {
 
 TEST(Net, StatisticsCountThePairsOfEachRound) {
   NetOptions options;
-  options.statistics = true;
+  options.stats = true;
   const auto statistics = [&](const char* net) {
     return run_net(std::string(list_rules) + net, options).statistics.value_or(NetStatistics());
   };

@@ -125,7 +125,8 @@ inline void expect_faults_to_be_named(const NetBackEnd& back_end) {
       "spin() >< (int n) => spin()~n; grow(r) >< (int n) => r~n:t, grow(t)~n;\n";
   for (const auto& [net, message] : {std::pair("f(r, 1)~0;", "line 1, column 54: division by zero"),
                                      {"f(r, 1)~1;", "line 1, column 59: division by zero"},
-                                     {"f(r, 1)~2;", "line 1, column 67: division by zero"},
+                                     {"f(r, 1)~2;", "line 1, column 67: rand(0)"},
+                                     {"r << Div(1, 0);", "line 3, column 6: division by zero"},
                                      {"f(r, y)~3;", "line 1, column 10: this int port holds a wire"},
                                      {"f(r, K)~3;", "line 1, column 10: this int port holds K"},
                                      {"f(r, 1)~-1;", "line 1, column 41: K comes from here"},

@@ -81,14 +81,19 @@ struct Op {
   std::vector<Slot> out = {};
   /// How many ops further on a jump's label lies.
   std::uint32_t skip = 0;
+  /// For `meet`, in a rule that does not divide: the new agent takes the own one's site.
+  bool keeps_site = false;
 };
 
 /// The most that one interaction needs.
 struct Needs {
   std::size_t slots = 2, pushes = 0, words = 0;
+  /// Whether it uses `rand`.
+  bool draws = false;
 
   void cover(const Needs& other) {
-    *this = {std::max(slots, other.slots), std::max(pushes, other.pushes), std::max(words, other.words)};
+    *this = {std::max(slots, other.slots), std::max(pushes, other.pushes), std::max(words, other.words),
+             draws || other.draws};
   }
 };
 

@@ -25,6 +25,7 @@ std::vector<Operand> Emitter::unpack_partner(Kind kind, std::size_t arity) {
 
 void Emitter::emit(Opcode code, std::uint32_t number, std::vector<Operand> in) {
   path_.needs.pushes += code == Opcode::push ? 1 : 0;
+  code_.needs.draws = code_.needs.draws || code == Opcode::random;
   path_.needs.words += code == Opcode::wire ? wire_words : code == Opcode::node ? in.size() : 0;
   code_.ops.push_back({code, number, std::move(in)});
 }
@@ -43,8 +44,9 @@ Operand Emitter::compute(Opcode code, std::uint32_t number, std::vector<Operand>
 }
 
 bool Emitter::can_lodge(const End& end) const {
-  return end.type == End::Type::agent && kind_of(end.header) == list_cell_kind && !end.ports[1].is_constant &&
-         wires_.contains(end.ports[1].value) && !path_.lodged.contains(end.ports[1].value);
+  return lodges && end.type == End::Type::agent && kind_of(end.header) == list_cell_kind &&
+         !end.ports[1].is_constant && wires_.contains(end.ports[1].value) &&
+         !path_.lodged.contains(end.ports[1].value);
 }
 
 Operand Emitter::pack(const End& end, bool may_renew) {
@@ -96,6 +98,7 @@ void Emitter::go_on_with(const Joint& joint) {
                       : joint.right.type == End::Type::integer ? Opcode::meet_integer
                                                                : Opcode::meet;
   end_path(code, joint.left.header, std::move(in));
+  code_.ops.back().keeps_site = joint.left.keeps_site;
 }
 
 // Pairs run depth first, in the order of the text. But a link to an unknown port comes before them, since

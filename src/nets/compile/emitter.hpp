@@ -14,6 +14,7 @@ struct End {
   enum class Type { agent, integer, unknown } type;
   std::vector<Operand> ports;
   std::uint32_t header = 0;
+  bool keeps_site = false;
 
   static End agent(std::uint32_t header, std::vector<Operand> ports = {}) {
     return {Type::agent, std::move(ports), header};
@@ -28,8 +29,12 @@ struct Joint {
 
 class Emitter {
  public:
-  Emitter(Kind own, std::size_t arity) : arity_(arity), values_(arity + 1) { code_.own = own; }
+  Emitter(Kind own, std::size_t arity, bool may_lodge)
+      : lodges(may_lodge), arity_(arity), values_(arity + 1) {
+    code_.own = own;
+  }
 
+  const bool lodges;
   static constexpr Operand partner{false, 0};
   std::vector<Operand> own_ports() const;
   /// Its memory then serves for the first new agent of its size.

@@ -21,13 +21,15 @@ void copy_agent(Emitter& out, const std::vector<Operand>& targets, const End& or
     };
     const std::uint32_t copied = out.new_label();
     if (is_last) {
-      out.emit(Opcode::if_integer, copied, {port});
+      const bool is_tail = out.lodges && kind_of(original.header) == list_cell_kind;
+      if (!is_tail) out.emit(Opcode::if_integer, copied, {port});
       out.branch([&] {
         const End dup = split({}, {});
         std::vector<Joint> all = joints();
         all.push_back({dup, End::unknown(port)});
         out.connect(std::move(all));
       });
+      if (is_tail) return;
       first.ports[i] = second.ports[i] = port;
     } else {
       const Operand a = out.compute(Opcode::move, 0, {port}), b = out.compute(Opcode::move, 0, {port});
@@ -42,7 +44,7 @@ void copy_agent(Emitter& out, const std::vector<Operand>& targets, const End& or
 }  // namespace
 
 Code lower_general_rule(Kind own, Kind partner, const Vocabulary& vocabulary, std::uint32_t site) {
-  Emitter out(own, vocabulary.kinds[own].arity);
+  Emitter out(own, vocabulary.kinds[own].arity, !vocabulary.has_integer_tails);
   std::vector<Operand> ports = out.own_ports(),
                        others = out.unpack_partner(partner, vocabulary.kinds[partner].arity);
   std::vector<Joint> joints;

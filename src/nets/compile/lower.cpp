@@ -8,11 +8,11 @@ namespace {
 
 class Lowering {
  public:
-  Lowering(const Statement& rule, TermId own, Sources& sources)
+  Lowering(const Statement& rule, TermId own, const Vocabulary& vocabulary, Sources& sources)
       : rule_(rule),
         terms_(rule.terms),
         sources_(sources),
-        out_(terms_[own].value, terms_[own].child_count),
+        out_(terms_[own].value, terms_[own].child_count, !vocabulary.has_integer_tails),
         variables_(rule.variables.size()) {
     const TermId partner = own == rule.pattern.left ? rule.pattern.right : rule.pattern.left;
     name_ports(own, out_.own_ports());
@@ -55,7 +55,9 @@ class Lowering {
   }
 
   End agent_end(const Term& term, std::vector<Operand> ports) {
-    return End::agent(header_for(term.value, sources_.site(term.text)), std::move(ports));
+    // A built-in helper stands for the agent that the user wrote.
+    return {End::Type::agent, std::move(ports), header_for(term.value, sources_.site(term.text)),
+            term.text.starts_with('_')};
   }
 
   End end_of(TermId id, const Wiring& wiring) {
@@ -133,8 +135,8 @@ class Lowering {
 
 }  // namespace
 
-Code lower_rule(const Statement& rule, TermId own, Sources& sources) {
-  return Lowering(rule, own, sources).lower();
+Code lower_rule(const Statement& rule, TermId own, const Vocabulary& vocabulary, Sources& sources) {
+  return Lowering(rule, own, vocabulary, sources).lower();
 }
 
 }  // namespace lanewise::nets

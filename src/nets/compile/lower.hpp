@@ -8,7 +8,7 @@
 namespace lanewise::nets {
 
 /// For the agent of the pattern's side `own`.
-Code lower_rule(const Statement& rule, TermId own, Sources& sources);
+Code lower_rule(const Statement& rule, TermId own, const Vocabulary& vocabulary, Sources& sources);
 
 /// The rules that hold for every kind: with Dup or Eraser on either side, and else for two agents of one
 /// kind, whose ports are joined. What they make has this site.

@@ -1,5 +1,7 @@
 #include "nets/compile/rule_book.hpp"
 
+#include <utility>
+
 #include "nets/compile/lower.hpp"
 
 namespace lanewise::nets {
@@ -35,13 +37,18 @@ std::shared_ptr<const Program> RuleBook::program() {
 void RuleBook::link() {
   for (; built_in_rules_ < vocabulary_.built_in_rules.size(); ++built_in_rules_)
     enter(vocabulary_.built_in_rules[built_in_rules_], built_in_);
+  if (std::exchange(has_integer_tails_, vocabulary_.has_integer_tails) != vocabulary_.has_integer_tails) {
+    for (Entries* entries : {&users_, &built_in_}) {
+      for (auto& [kinds, entry] : *entries) entry.code.reset();
+    }
+  }
   Program program;
   std::map<Kinds, std::uint32_t> numbers;
   const auto claim = [&](Kinds kinds, Entry& entry) {
     if (!numbers.emplace(kinds, program.rules.size()).second) return;
     if (!entry.code) {
       entry.code = std::make_shared<const Code>(
-          entry.rule ? lower_rule(*entry.rule, entry.own, sources_)
+          entry.rule ? lower_rule(*entry.rule, entry.own, vocabulary_, sources_)
                      : lower_general_rule(kinds.first, kinds.second, vocabulary_, general_site_));
     }
     program.rules.push_back(entry.code);
@@ -58,6 +65,7 @@ void RuleBook::link() {
     program.kinds.push_back({info.arity});
     program.needs.cover({info.arity + 1, 0, info.arity});
     if (has_wildcard(kind)) wild.push_back(kind);
+    if (kind == listener_kind) continue;
     if (info.shape == KindInfo::Shape::tuple || kind == list_cell_kind || kind == empty_list_kind)
       claim({kind, kind}, built_in_[{kind, kind}]);
     for (const Kind general : {dup_kind, eraser_kind}) {
@@ -66,6 +74,8 @@ void RuleBook::link() {
       if (kind != integer_kind) claim({kind, general}, built_in_[{kind, general}]);
     }
   }
+  for (const Kind kind : wild)
+    numbers.insert({{{kind, listener_kind}, Program::no_rule}, {{listener_kind, kind}, Program::no_rule}});
   // Of two wildcards, that of the earlier kind holds.
   for (Kind kind = 1; kind < program.kinds.size(); ++kind) {
     for (const Kind other : wild) {

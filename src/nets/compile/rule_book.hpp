@@ -38,6 +38,7 @@ class RuleBook {
   /// By the own kind and the partner's.
   Entries users_, built_in_;
   std::size_t built_in_rules_ = 0;
+  bool has_integer_tails_ = false;
   std::shared_ptr<const Program> program_;
 };
 

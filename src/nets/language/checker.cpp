@@ -75,7 +75,9 @@ class Checker {
     if (!known_.kind_named.contains(std::string(name)) && !built_in_rules_of(name, 2).empty())
       named_kind(name, 2);
     const auto target = known_.kind_named.find(std::string(name));
-    if (target == known_.kind_named.end() || known_.kinds[target->second].arity == 0)
+    if (target != known_.kind_named.end() && known_.kinds[target->second].arity == 0)
+      refuse(name, "% needs an agent with a port for its result");
+    if (target == known_.kind_named.end())
       refuse(name, "% needs an agent with ports that is known already; give {} a rule above this",
              excerpt(name));
     findings_.built_ins.emplace_back(own, function_rules(name, known_.kinds[target->second].arity));
@@ -140,6 +142,9 @@ class Checker {
       settle_form(terms_[side]);
       if (terms_[side].form != Form::agent) declare_port(terms_[side]);
       for (const TermId port : terms_.children(side)) declare_port(terms_[port]);
+      if (terms_[side].form == Form::agent && terms_[side].value == list_cell_kind &&
+          terms_[terms_.children(side)[1]].is_integer())
+        known_.has_integer_tails = true;
     }
     if (terms_[left].form != Form::agent) std::swap(left, right);
     if (terms_[left].form != Form::agent)

@@ -48,7 +48,7 @@ class StatementParser {
         lexer_.refuse_next("a name with a capital first letter");
       made_.names = {lexer_.take().text};
       lexer_.expect("=", "after the constant's name");
-      made_.constant = lexer_.take_if("-") ? -parse_number(lexer_) : parse_number(lexer_);
+      made_.constant = lexer_.take_if("-") ? -parse_number(lexer_, true) : parse_number(lexer_, false);
     } else {
       return chose("ifce", Action::interface) || chose("interface", Action::interface) ||
              chose("memstat", Action::count_nodes) || chose("exit", Action::exit);

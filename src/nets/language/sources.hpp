@@ -21,6 +21,8 @@ class Sources {
   std::string describe(std::string_view at, std::string_view cause) const;
   [[noreturn]] void refuse(std::string_view at, std::string_view cause) const;
 
+  bool is_built_in(std::string_view at) const { return text_of(at).is_built_in; }
+
   /// A small number for a position, from 1.
   std::uint32_t site(std::string_view at);
   std::size_t site_count() const { return sites_.size(); }

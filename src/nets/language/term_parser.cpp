@@ -54,7 +54,10 @@ class TermParser {
       waiting_.push_back({{form, token.text, 0, operation}, precedence, operands_.size()});
       return false;
     };
-    if (token.type == Token::Type::number) return leaf({Form::number, token.text, parse_number(lexer_)});
+    if (token.type == Token::Type::number)
+      return leaf(
+          {Form::number, token.text,
+           parse_number(lexer_, !waiting_.empty() && waiting_.back().term.operation == Operator::minus)});
     if (token.type == Token::Type::word) {
       lexer_.take();
       if (!lexer_.take_if("(")) return leaf({token.is_name() ? Form::wire : Form::capital, token.text});
@@ -143,11 +146,11 @@ class TermParser {
 
 TermId parse_term(Lexer& lexer, Terms& terms) { return TermParser(lexer, terms).parse(); }
 
-std::int64_t parse_number(Lexer& lexer) {
+std::int64_t parse_number(Lexer& lexer, bool is_negative) {
   if (lexer.peek().type != Token::Type::number) lexer.refuse_next("a number");
   const std::string_view digits = lexer.take().text;
   const std::optional<std::int64_t> value = parse_whole<std::int64_t>(digits);
-  if (!value || *value > std::int64_t{1} << 62)
+  if (!value || *value - (is_negative ? 1 : 0) >= std::int64_t{1} << 62)
     lexer.sources.refuse(digits,
                          "this number is too large; integers have 63 bits, and end at 4611686018427387903");
   return *value;

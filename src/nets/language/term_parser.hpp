@@ -8,7 +8,7 @@ namespace lanewise::nets {
 
 TermId parse_term(Lexer& lexer, Terms& terms);
 
-/// Takes a number's token. 2^62 is allowed, for the sake of its negative.
-std::int64_t parse_number(Lexer& lexer);
+/// Takes a number's token, without the sign that may have come before.
+std::int64_t parse_number(Lexer& lexer, bool is_negative);
 
 }  // namespace lanewise::nets

@@ -14,7 +14,7 @@
 namespace lanewise::nets {
 
 struct KindInfo {
-  enum class Shape { plain, tuple, function, merger };
+  enum class Shape { plain, tuple, function, merger, listener };
 
   /// Empty for a tuple.
   std::string name;
@@ -25,12 +25,15 @@ struct KindInfo {
 };
 
 struct Vocabulary {
-  std::vector<KindInfo> kinds{{"int"}, {"[]"}, {":", 2}, {"Dup", 2}, {"Eraser"}};
+  std::vector<KindInfo> kinds{{"int"},    {"[]"},     {":", 2},
+                              {"Dup", 2}, {"Eraser"}, {"_Merger", 1, KindInfo::Shape::listener}};
   std::unordered_map<std::string, Kind> kind_named{{"Dup", dup_kind}, {"Eraser", eraser_kind}};
   /// By their size.
   std::map<std::size_t, Kind> tuples;
   std::map<std::string, std::int64_t, std::less<>> constants;
   std::set<std::string_view> defined_in_text;
+  /// Whether a pattern has an `int` as a list's tail. Lodging would hide if that came over a wire.
+  bool has_integer_tails = false;
   /// Those of the built-in agents that have been named.
   std::vector<std::shared_ptr<const Statement>> built_in_rules;
   /// Names that have occurred once, and those of which only a run can tell, since `free` may have retired

@@ -39,13 +39,18 @@ void Heap::use_up_to(std::size_t end) {
   for (; used_ < end; used_ += chunk_words) owners_[used_ / chunk_words] = 0;
 }
 
+Place Heap::take_spare_list(std::size_t owner, std::size_t size) noexcept {
+  const std::lock_guard lock(mutex_);
+  const auto spare = lists_.find({owner, size});
+  if (spare == lists_.end() || spare->second.empty()) return 0;
+  const Place first = spare->second.back();
+  spare->second.pop_back();
+  return first;
+}
+
 Place Heap::take_list(std::size_t owner, std::size_t size) noexcept {
+  if (const Place spare = take_spare_list(owner, size); spare != 0) return spare;
   std::unique_lock lock(mutex_);
-  if (const auto spare = lists_.find({owner, size}); spare != lists_.end() && !spare->second.empty()) {
-    const Place first = spare->second.back();
-    spare->second.pop_back();
-    return first;
-  }
   if (used_ + chunk_words > most_words()) return 0;
   const std::size_t first = std::exchange(used_, used_ + chunk_words);
   owners_[first / chunk_words] = owner;
@@ -65,7 +70,7 @@ void Heap::charge(std::size_t bytes) {
 }
 
 void Heap::refuse_more() const {
-  throw InputError(fmt::format(
+  throw HeapFull(fmt::format(
       "the net needs more than {} MiB, and may never end; {}", max_bytes_ >> 20,
       max_bytes_ < most_heap_bytes ? "if it does, raise --max-memory" : "that is the most it can have"));
 }

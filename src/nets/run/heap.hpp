@@ -12,6 +12,11 @@
 
 namespace lanewise::nets {
 
+class HeapFull : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 class Heap {
  public:
   /// Only addresses are set aside at first. A `max_bytes` of 0 takes half of the machine's memory.
@@ -32,9 +37,9 @@ class Heap {
 
   /// A list of free blocks, or 0 if the limit is reached.
   Place take_list(std::size_t owner, std::size_t size) noexcept;
+  /// The same, but only from blocks that have been given back.
+  Place take_spare_list(std::size_t owner, std::size_t size) noexcept;
   void give_list(std::size_t owner, std::size_t size, Place first);
-  /// Makes a list of the words from `first` to `end`.
-  Place make_list(std::size_t size, std::size_t first, std::size_t end);
 
   /// Counts memory beside the heap against the limit.
   void charge(std::size_t bytes);
@@ -42,6 +47,9 @@ class Heap {
 
  private:
   static constexpr std::size_t chunk_words = 2048;
+
+  /// Of the words from `first` to `end`.
+  Place make_list(std::size_t size, std::size_t first, std::size_t end);
 
   std::size_t max_bytes_;
   Port* words_ = nullptr;

@@ -110,7 +110,7 @@ class Interpreter {
         case Opcode::divide:
         case Opcode::remainder:
         case Opcode::random:
-          if (b == 0) return halt(Stop::division_by_zero, {}, op->number);
+          if (b == 0) return halt(Stop::division_by_zero, {0, header_}, op->number);
           [[fallthrough]];
         case Opcode::add:
         case Opcode::subtract:
@@ -140,7 +140,7 @@ class Interpreter {
           break;
         case Opcode::meet:
         case Opcode::meet_integer:
-          header_ = op->number;
+          header_ = op->keeps_site ? header_for(kind_of(op->number), site_of(header_)) : op->number;
           return worker_.follow(slots_[0]) || join(pack_own(), slots_[0]);
         case Opcode::join:
           return join(slots_[1], slots_[0]);

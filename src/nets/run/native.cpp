@@ -253,6 +253,7 @@ class NativeCode : public Assembler {
   Label& fault(Stop reason, const Op& op) {
     return rarely([this, reason, &op] {
       store(field(offsetof(WorkerState, culprit)), op.in[0]);
+      mov(field(offsetof(WorkerState, culprit) + sizeof(Port)), rcx);
       mov(dword[state + offsetof(WorkerState, culprit_site)], op.number);
       stop(reason);
     });
@@ -281,9 +282,10 @@ class NativeCode : public Assembler {
       mov(rax, rcx);
       return sub(rax, rdx);
     }
-    load(rcx, b);
-    test(rcx, rcx);
+    load(rdx, b);
+    test(rdx, rdx);
     jz(fault(Stop::division_by_zero, op));
+    mov(rcx, rdx);
     if (op.code == Opcode::random) {
       mov(rax, rcx);
       return call_out([](WorkerState* worker, Port limit) noexcept {
@@ -342,6 +344,12 @@ class NativeCode : public Assembler {
     assign(op.out[0], [&](const Register& to) { lea(to, ptr[rax + header]); });
   }
 
+  void write_header(const Op& op) {
+    if (!op.keeps_site) return mov(ecx, op.number);
+    and_(ecx, 0x7FFF0000);
+    or_(ecx, header_for(kind_of(op.number), 0));
+  }
+
   void write_op(const Op& op) {
     switch (op.code) {
       case Opcode::unpack:
@@ -376,10 +384,10 @@ class NativeCode : public Assembler {
       case Opcode::push:
         return push_pair(op.in[0], op.in[1]);
       case Opcode::meet:
-        mov(ecx, op.number);
+        write_header(op);
         return jmp(kinds_[kind_of(op.number)].meet);
       case Opcode::meet_integer:
-        mov(ecx, op.number);
+        write_header(op);
         return jmp(target(kind_of(op.number), program_.kinds[kind_of(op.number)].on_integer));
       case Opcode::join:
         return jmp(join_);

@@ -37,8 +37,12 @@ void Referee::refuse_pair(Port a, Port b) const {
 }
 
 void Referee::judge(Stop stop, Pair culprit, std::uint32_t site) {
-  if (stop == Stop::division_by_zero)
-    sources_.refuse(sources_.at_site(site), "division by zero; test the divisor in a guard");
+  if (stop == Stop::division_by_zero) {
+    const bool is_agents = sources_.is_built_in(sources_.at_site(site)) && site_of(culprit.right) != 0;
+    const std::string_view at = sources_.at_site(is_agents ? site_of(culprit.right) : site);
+    sources_.refuse(at, at == "rand" ? "rand(0) has no number to draw; test the limit in a guard"
+                                     : "division by zero; test the divisor in a guard");
+  }
   if (stop == Stop::not_integer) {
     sources_.refuse(sources_.at_site(site),
                     fmt::format("this int port holds {}. Only the principal port waits, so take a computed "
@@ -50,9 +54,10 @@ void Referee::judge(Stop stop, Pair culprit, std::uint32_t site) {
            vocabulary_.kinds[kind_of(port)].arity == arity;
   };
   auto [a, b] = culprit;
-  if (has_shape(b, KindInfo::Shape::merger, 1)) std::swap(a, b);
+  const auto listens = [&](Port port) { return has_shape(port, KindInfo::Shape::listener, 1); };
+  if (listens(b) || (has_shape(b, KindInfo::Shape::merger, 1) && !listens(a))) std::swap(a, b);
   const std::lock_guard lock(mutex_);
-  if (has_shape(a, KindInfo::Shape::merger, 1) && has_shape(b, KindInfo::Shape::tuple, 2))
+  if (listens(a) || (has_shape(a, KindInfo::Shape::merger, 1) && has_shape(b, KindInfo::Shape::tuple, 2)))
     return mergers.push_back({a, b});
   if (!is_integer(a) || !is_integer(b)) refuse_pair(a, b);
   integers_met = culprit;

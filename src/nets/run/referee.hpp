@@ -27,7 +27,7 @@ class Referee {
   void judge(Stop stop, Pair culprit, std::uint32_t site);
   [[noreturn]] void refuse_pair(Port a, Port b) const;
 
-  /// A Merger and its pair of lists; see mergers.hpp.
+  /// A Merger and its pair of lists, or a listener and what has come to it; see mergers.hpp.
   std::vector<Pair> mergers;
   /// Two integers that met are dropped, with a note.
   std::optional<Pair> integers_met;

@@ -14,6 +14,9 @@
 //    plain store will do. Whatever gives the other end away later has release order, and carries that store
 //    with it.
 //
+// The holder of a lodged list cell is the holder of that end of its wire. It reads the head first, and the
+// other end never touches that word.
+//
 // Pairs and lists of free blocks change hands under a mutex.
 #pragma once
 
