@@ -1,5 +1,6 @@
 """Interaction nets beside Inpla, whose builds are given by their paths."""
 
+import math
 import statistics
 import subprocess
 import time
@@ -28,8 +29,8 @@ def inpla_settings(builds: list[Path], threads: int) -> list[list[str]]:
     ]
 
 
-def run_inpla(setting: list[str], program: Path) -> Run:
-    """A run that crashes or outlasts our patience counts as endless. Its exit status says nothing."""
+def run_inpla(setting: list[str], program: Path, expected: str) -> Run:
+    """A run that crashes, outlasts our patience or prints something else counts as endless."""
     command = [
         "time",
         "-q",
@@ -45,9 +46,16 @@ def run_inpla(setting: list[str], program: Path) -> Run:
     ]
     start = time.perf_counter()
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, stdin=subprocess.DEVNULL)
-    seconds = time.perf_counter() - start if done.returncode in (0, 255) else float("inf")
+    seconds = time.perf_counter() - start
     output = "".join(line for line in done.stdout.splitlines(True)[1:] if " interactions" not in line)
-    return Run(seconds, int((WORK / "peak.txt").read_text()) * 1024 / 1e6, {"output": output})
+    return Run(
+        seconds if output == expected else math.inf, int((WORK / "peak.txt").read_text()) * 1024 / 1e6, {}
+    )
+
+
+def median_of_sound(runs: tuple[Run, ...]) -> Run:
+    """Inpla's threads sometimes lose a result. That is not held against its speed."""
+    return median([run for run in runs if run.seconds < math.inf] or list(runs))
 
 
 def compare(bench: Bench, program: Path, builds: list[Path]) -> list[float]:
@@ -60,22 +68,19 @@ def compare(bench: Bench, program: Path, builds: list[Path]) -> list[float]:
         with ThreadPoolExecutor() as pool:
             return max(pool.map(ours, [1, 1]), key=lambda run: run.seconds)
 
+    expected = ours(1).report["output"]
     best = [
-        min(settings, key=lambda own: run_inpla(own, program).seconds)
+        min(settings, key=lambda own: run_inpla(own, program, expected).seconds)
         for n in (1, 2)
         if (settings := inpla_settings(builds, n))
     ]
     # In turns, so that a change in the machine's speed meets them all.
     rounds = [
-        [ours(1), ours(2), two_copies(), *(run_inpla(own, program) for own in best)]
+        [ours(1), ours(2), two_copies(), *(run_inpla(own, program, expected) for own in best)]
         for _ in range(bench.repeats)
     ]
-    one, two, copies, *theirs = (median(list(runs)) for runs in zip(*rounds, strict=True))
-    if any(
-        run.report["output"] != one.report["output"]
-        for run in [two, *theirs]
-        if run.seconds < PATIENCE_SECONDS
-    ):
+    one, two, copies, *theirs = (median_of_sound(runs) for runs in zip(*rounds, strict=True))
+    if two.report["output"] != expected or (theirs and theirs[0].seconds == math.inf):
         raise SystemExit(f"{program}: the outputs differ")
     rivals = [theirs[0], min(theirs, key=lambda run: run.seconds)] if theirs else []
     leads = [rival.seconds / own.seconds for rival, own in zip(rivals, (one, two), strict=False)]

@@ -23,7 +23,7 @@ void RuleBook::enter(const std::shared_ptr<const Statement>& rule, Entries& entr
                                             : any_agent}] = {rule, left};
 }
 
-void RuleBook::add(std::shared_ptr<const Statement> rule) {
+void RuleBook::add(const std::shared_ptr<const Statement>& rule) {
   enter(rule, users_);
   program_.reset();
 }

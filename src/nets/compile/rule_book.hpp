@@ -15,7 +15,7 @@ class RuleBook {
   RuleBook(Sources& sources, const Vocabulary& vocabulary);
 
   /// It replaces an earlier rule for the same pair.
-  void add(std::shared_ptr<const Statement> rule);
+  void add(const std::shared_ptr<const Statement>& rule);
   /// The same object, until a rule or a kind is added.
   std::shared_ptr<const Program> program();
 

@@ -22,7 +22,7 @@ Heap::Heap(std::size_t max_bytes) {
     if (max_bytes_ <= least_heap_bytes) throw std::bad_alloc();
   }
   owners_.resize(most_words() / chunk_words + 1);
-  prefer_huge_pages(words_ + least_heap_bytes / sizeof(Port),
+  prefer_huge_pages(reinterpret_cast<char*>(words_) + least_heap_bytes,
                     max_bytes_ - std::min(max_bytes_, least_heap_bytes));
 }
 
