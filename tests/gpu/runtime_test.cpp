@@ -151,3 +151,5 @@ TEST(KernelCache, ReadsItsStoredFormatAndMissesOnAllElse) {
 
 // PoCL's compiler keeps memory to the end.
 extern "C" const char* __lsan_default_suppressions() { return "leak:libpocl\nleak:libLLVM\nleak:libclang\n"; }
+// GCC 12's leak check can misjudge a loaded library's thread storage, and crash (sanitizers issue 1322).
+extern "C" const char* __asan_default_options() { return "intercept_tls_get_addr=0"; }
