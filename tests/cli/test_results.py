@@ -126,9 +126,15 @@ def test_the_docs_examples_run(lanewise, root):
         line
         for page in pages
         for line in re.findall(
-            r"^\S*lanewise ((?:\w+|tree .*?) examples/.*|tree show .*)$", page.read_text(), re.M
+            r"^\S*lanewise ((?:\w+|net run|tree .*?) examples/.*|tree show .*)$", page.read_text(), re.M
         )
     ]
     assert len(examples) >= 4
     for example in examples:
-        assert lanewise.json(*shlex.split(example, comments=True))["rows"] == 240
+        report = lanewise.json(*shlex.split(example, comments=True))
+        if example.startswith("align"):
+            assert [pair["subject"] for pair in report["pairs"]] == ["close", "distant", "unrelated"]
+        elif example.startswith("net"):
+            assert report["output"] and report["interactions"] > 0
+        else:
+            assert report["rows"] == 240
