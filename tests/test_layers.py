@@ -15,6 +15,7 @@ LAYERS = {
     "tree": 4,
     "align": 4,
     "nets": 4,
+    "butterfly": 4,
     "map": 5,
     "cli": 6,
     "python": 7,

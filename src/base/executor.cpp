@@ -4,15 +4,14 @@
 
 #include <algorithm>
 
-#include "base/threads.hpp"
-
 namespace lanewise {
 
-Executor::Executor(Context context) : context_(std::move(context)), threads_(context_.threads) {
+Executor::Executor(Context context, OpenMpTeam team)
+    : context_(std::move(context)), threads_(context_.threads) {
   if (threads_ < 0 || threads_ > max_threads) {
     throw InputError(fmt::format("threads must be between 1 and {}, not {}", max_threads, threads_));
   }
-  pool_ = std::make_unique<Threads>(threads_);
+  pool_ = std::make_unique<Threads>(threads_, team);
   threads_ = pool_->count();
   report_.device = "cpu";
 }

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/threads.hpp"
 #include "base/timeline.hpp"
 #include "lanewise/context.hpp"
 
@@ -19,7 +20,6 @@ namespace lanewise {
 namespace gpu {
 class Device;
 }
-class Threads;
 
 constexpr std::size_t ceil_div(std::size_t count, std::size_t step) { return (count + step - 1) / step; }
 constexpr std::size_t round_up(std::size_t count, std::size_t step) { return ceil_div(count, step) * step; }
@@ -29,7 +29,7 @@ class Executor {
  public:
   static constexpr int max_threads = 1024;
 
-  explicit Executor(Context context = {});
+  explicit Executor(Context context = {}, OpenMpTeam team = nullptr);
   ~Executor();
 
   int threads() const { return threads_; }

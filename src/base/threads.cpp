@@ -6,6 +6,7 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 
@@ -44,6 +45,28 @@ void in_child() {
 
 [[maybe_unused]] const int fork_handlers = pthread_atfork(before_fork, in_parent, in_child);
 
+/// Each thread of a team takes the next task until none is left. No exception may leave the team.
+struct SharedTasks {
+  std::size_t count;
+  const std::function<void(std::size_t)>& task;
+  std::atomic<std::size_t> next = 0;
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure = nullptr;
+
+  void run(OpenMpTeam team, unsigned threads) {
+    team([](void* self) { static_cast<SharedTasks*>(self)->work(); }, this, threads, 0);
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  void work() {
+    try {
+      for (std::size_t i = next++; i < count && !failed; i = next++) task(i);
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
+    }
+  }
+};
+
 }  // namespace
 
 struct Threads::Arena {
@@ -52,7 +75,11 @@ struct Threads::Arena {
   tbb::task_arena arena;
 };
 
-Threads::Threads(int count) {
+Threads::Threads(int count, OpenMpTeam team) : team_(team) {
+  if (team != nullptr) {
+    count_ = count;
+    return;
+  }
   const std::lock_guard lock(workers().mutex);
   if (workers().lost || count == 1) return;
   if (!workers().handle) workers().handle = tbb::task_scheduler_handle(tbb::attach{});
@@ -77,6 +104,7 @@ void Threads::run(std::size_t tasks, const std::function<void(std::size_t)>& tas
     for (std::size_t i = 0; i < tasks; ++i) task(i);
     return;
   }
+  if (team_ != nullptr) return SharedTasks{tasks, task}.run(team_, count_);
   arena_->arena.execute([&] {
     // Isolated, so that an exception in an outer loop never leaves this one silently half done.
     tbb::task_group_context group(tbb::task_group_context::isolated);

@@ -7,10 +7,14 @@
 
 namespace lanewise {
 
+/// `GOMP_parallel` of an OpenMP runtime in the process. Its idle threads spin, and would crowd out others.
+using OpenMpTeam = void (*)(void (*body)(void*), void* argument, unsigned threads, unsigned flags);
+
 class Threads {
  public:
   /// 0 takes the cores that this process may use. A child that was forked during a call gets one thread.
-  explicit Threads(int count);
+  /// With a team, the threads are borrowed from it, and the count must be given.
+  explicit Threads(int count, OpenMpTeam team = nullptr);
   ~Threads();
 
   int count() const { return count_; }
@@ -21,6 +25,7 @@ class Threads {
   struct Arena;
 
   int count_ = 1;
+  OpenMpTeam team_;
   std::unique_ptr<Arena> arena_;
 };
 

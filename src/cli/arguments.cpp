@@ -99,8 +99,8 @@ void Command::choice(const std::string& names, const std::vector<std::string>& w
 
 const Command* parse_arguments(const std::vector<Command>& commands, int argc, char** argv) {
   CLI::App app(
-      "Maps, clusters and explains tables, aligns sequences and runs interaction nets, near the limit of the "
-      "hardware.",
+      "Maps, clusters and explains tables, aligns sequences, and runs interaction nets and butterfly layers, "
+      "near the limit of the hardware.",
       "lanewise");
   app.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
   app.require_subcommand(0, 1);

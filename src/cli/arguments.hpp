@@ -43,6 +43,9 @@ struct Command {
 const Command* parse_arguments(const std::vector<Command>& commands, int argc, char** argv);
 
 Command align_command();
+Command butterfly_apply_command();
+Command butterfly_fit_command();
+Command butterfly_plan_command();
 Command devices_command();
 Command inspect_command();
 Command kmeans_command();

@@ -1,6 +1,6 @@
 #include "io/write.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 
@@ -19,7 +19,7 @@ bool could_run_as_formula(std::string_view text) {
 }
 
 template <class T>
-void write_npy(OutputFile& file, const T* data, std::size_t count, const std::string& shape) {
+void write_typed_npy(OutputFile& file, const T* data, std::size_t count, const std::string& shape) {
   std::string header = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}",
                                    std::endian::native == std::endian::little ? '<' : '>',
                                    std::is_floating_point_v<T> ? 'f'
@@ -29,7 +29,8 @@ void write_npy(OutputFile& file, const T* data, std::size_t count, const std::st
   // The magic string, the version and the length take 10 bytes; the data starts at a multiple of 64.
   header.resize(round_up(header.size() + 11, 64) - 11, ' ');
   header += '\n';
-  file.write(std::string("\x93NUMPY\x01") + '\0' + static_cast<char>(header.size()) + '\0' + header);
+  file.write(std::string("\x93NUMPY\x01") + '\0' + static_cast<char>(header.size()) +
+             static_cast<char>(header.size() >> 8) + header);
   file.write({reinterpret_cast<const char*>(data), count * sizeof(T)});
 }
 
@@ -87,14 +88,17 @@ void write_delimited(OutputFile& file, std::span<const Column* const> columns, s
   }
 }
 
+void write_npy(OutputFile& file, const MatrixView& matrix, std::span<const std::size_t> axes) {
+  const std::string shape = fmt::format("({}{})", fmt::join(axes, ", "), axes.size() == 1 ? "," : "");
+  std::visit([&](const auto* data) { write_typed_npy(file, data, matrix.rows * matrix.columns, shape); },
+             matrix.data);
+}
+
 void write_matrix(OutputFile& file, const MatrixView& matrix, const std::vector<std::string>& names,
                   bool flat, const Executor& executor) {
   if (lower_case(file.path()).ends_with(".npy")) {
-    const std::string shape =
-        flat ? fmt::format("({},)", matrix.rows) : fmt::format("({}, {})", matrix.rows, matrix.columns);
-    std::visit([&](const auto* data) { write_npy(file, data, matrix.rows * matrix.columns, shape); },
-               matrix.data);
-    return;
+    const std::size_t axes[] = {matrix.rows, matrix.columns};
+    return write_npy(file, matrix, std::span(axes, flat ? 1 : 2));
   }
   std::vector<Column> columns(matrix.columns);
   std::vector<const Column*> pointers;

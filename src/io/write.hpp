@@ -21,6 +21,9 @@ void append_text_between_tabs(std::string& line, const std::string& text);
 void write_delimited(OutputFile& file, std::span<const Column* const> columns, std::size_t rows,
                      const Executor& executor);
 
+/// The matrix is stored row after row without gaps, and the axes multiply to its size.
+void write_npy(OutputFile& file, const MatrixView& matrix, std::span<const std::size_t> axes);
+
 /// As .npy if the path ends so, where a single column has one axis if `flat`; else as delimited text.
 /// The matrix is stored row after row without gaps.
 void write_matrix(OutputFile& file, const MatrixView& matrix, const std::vector<std::string>& names,

@@ -38,6 +38,12 @@ void run_job(Context context, const std::function<void(const Context&)>& job) {
   outcome.get();
 }
 
+void run_here(const std::function<void()>& job) {
+  std::packaged_task<void()> task(std::cref(job));
+  without_gil([&] { task(); });
+  task.get_future().get();
+}
+
 nb::str to_str(std::string_view text) {
   PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace");
   if (decoded == nullptr) throw nb::python_error();

@@ -18,6 +18,9 @@ using namespace nb::literals;
 /// If a signal's handler raises, as Ctrl-C's does, the job is cancelled and that exception goes on.
 void run_job(Context context, const std::function<void(const Context&)>& job);
 
+/// For a job too short to be worth a thread: it runs on this one, without the GIL.
+void run_here(const std::function<void()>& job);
+
 /// `run_job`, with the job's result.
 template <class Job>
 auto call(const Context& context, const Job& job) {

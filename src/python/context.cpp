@@ -1,7 +1,11 @@
 // What all parts share: the context, the devices that it can name, the metric and the errors.
+#include "simd/targets.hpp"
+
+#include <hwy/targets.h>
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
 #include "lanewise/devices.hpp"
 #include "lanewise/matrix.hpp"
@@ -39,6 +43,9 @@ void bind_context(nb::module_& module) {
       .def(nb::init<std::string, int, decltype(Context::progress)>(), "device"_a, "threads"_a,
            "progress"_a = nb::none());
   module.def("devices", list_devices);
+  // For tests; 0 goes back to the best target.
+  module.def("vector_targets", hwy::SupportedAndGeneratedTargets);
+  module.def("use_vector_target", hwy::SetSupportedTargetsForTest, "target"_a);
 }
 
 }  // namespace lanewise::python

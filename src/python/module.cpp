@@ -14,4 +14,5 @@ NB_MODULE(_core, module) {
   bind_tsne(module);
   bind_align(module);
   bind_nets(module);
+  bind_butterfly(module);
 }

@@ -14,5 +14,6 @@ void bind_tree(nanobind::module_& module);
 void bind_tsne(nanobind::module_& module);
 void bind_align(nanobind::module_& module);
 void bind_nets(nanobind::module_& module);
+void bind_butterfly(nanobind::module_& module);
 
 }  // namespace lanewise::python

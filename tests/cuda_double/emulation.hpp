@@ -104,6 +104,8 @@ static float2 make_float2(float x, float y) { return {x, y}; }
 static float4 make_float4(float x, float y, float z, float w) { return {x, y, z, w}; }
 static unsigned __float_as_uint(float value) { return std::bit_cast<unsigned>(value); }
 static float __uint_as_float(unsigned bits) { return std::bit_cast<float>(bits); }
+static float sinpi(float x) { return sin(M_PI * x); }
+static float cospi(float x) { return cos(M_PI * x); }
 static float __fdividef(float a, float b) { return a / b; }
 
 template <class T>

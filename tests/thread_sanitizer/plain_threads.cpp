@@ -8,7 +8,7 @@ namespace lanewise {
 
 struct Threads::Arena {};
 
-Threads::Threads(int count) : count_(count == 0 ? 2 : count) {}
+Threads::Threads(int count, OpenMpTeam team) : count_(count == 0 ? 2 : count), team_(team) {}
 Threads::~Threads() = default;
 
 void Threads::run(std::size_t tasks, const std::function<void(std::size_t)>& task) const {

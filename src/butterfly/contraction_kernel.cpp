@@ -1,0 +1,165 @@
+// Register tiles of block products. Lanes run along the result's columns, with the left values broadcast, or
+// along interleaved blocks. A term costs one multiply-add, which binds it from about 16 terms on.
+#include "butterfly/contraction.hpp"
+#include "simd/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "butterfly/contraction_kernel.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace lanewise::butterfly::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// One tile's operands, at its first row and column.
+template <class T>
+struct Corner {
+  const T *left, *right;
+  T* result;
+  std::size_t left_row, left_term, right_term, right_column, result_row, result_column, terms;
+  bool adds;
+};
+
+/// `Columns` counts vectors.
+template <class D, std::size_t Rows, std::size_t Columns, bool Broadcasts, class T = hn::TFromD<D>>
+HWY_NOINLINE void multiply_tile(const Corner<T>& at) {
+  const D d;
+  const Corner<T> c = at;
+  hn::Vec<D> sums[Rows * Columns];
+  const auto place = [&](std::size_t i) {
+    return c.result + i / Columns * c.result_row + i % Columns * c.result_column;
+  };
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < Rows * Columns; ++i) sums[i] = c.adds ? hn::LoadU(d, place(i)) : hn::Zero(d);
+  const T *left = c.left, *right = c.right;
+  for (std::size_t term = 0; term < c.terms; ++term, left += c.left_term, right += c.right_term) {
+    hn::Vec<D> rights[Columns];
+#pragma GCC unroll 8
+    for (std::size_t j = 0; j < Columns; ++j) rights[j] = hn::LoadU(d, right + j * c.right_column);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < Rows; ++i) {
+      const auto factor = Broadcasts ? hn::Set(d, left[i * c.left_row]) : hn::LoadU(d, left + i * c.left_row);
+#pragma GCC unroll 8
+      for (std::size_t j = 0; j < Columns; ++j)
+        sums[i * Columns + j] = hn::MulAdd(factor, rights[j], sums[i * Columns + j]);
+    }
+  }
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < Rows * Columns; ++i) hn::StoreU(sums[i], d, place(i));
+}
+
+template <class D, std::size_t Columns, bool Broadcasts, class T>
+void multiply_rows(Corner<T> corner, std::size_t rows) {
+  const auto take = [&](auto tile, std::size_t count) {
+    tile(corner);
+    rows -= count, corner.left += count * corner.left_row, corner.result += count * corner.result_row;
+  };
+  while (rows >= 6 && rows != 8) take(multiply_tile<D, 6, Columns, Broadcasts>, 6);
+  while (rows >= 4) take(multiply_tile<D, 4, Columns, Broadcasts>, 4);
+  while (rows > 0) take(multiply_tile<D, 1, Columns, Broadcasts>, 1);
+}
+
+template <class D, class T>
+void multiply_interleaved(const Contraction& c, const Operands<T>& o, std::size_t block) {
+  for (std::size_t column = 0; column < c.columns; column += 2) {
+    const Corner<T> corner{o.left + block,
+                           o.right + block + column * c.right.column,
+                           o.result + block + column * c.result.column,
+                           c.left.row,
+                           c.left.column,
+                           c.right.row,
+                           c.right.column,
+                           c.result.row,
+                           c.result.column,
+                           c.terms,
+                           c.adds};
+    (column + 1 < c.columns ? multiply_rows<D, 2, false, T> : multiply_rows<D, 1, false, T>)(corner, c.rows);
+  }
+}
+
+constexpr std::size_t panel_terms = 256, ragged_rows = 24;
+
+/// Two vectors of the result's columns, or what is left of them, over at most `panel_terms`.
+template <class D, class T>
+void multiply_panel(Corner<T> corner, std::size_t rows, std::size_t columns) {
+  constexpr std::size_t lanes = hn::MaxLanes(D()), full = 2 * lanes;
+  const bool is_whole = columns % lanes == 0;
+  const auto multiply = columns > lanes ? multiply_rows<D, 2, true, T> : multiply_rows<D, 1, true, T>;
+  HWY_ALIGN T panel[panel_terms * full];
+  // Terms that lie far apart would fall into few sets of the cache.
+  if (!is_whole || corner.right_column != 1 || (corner.right_term >= 256 && rows > 12)) {
+    if (!is_whole) std::fill_n(panel, corner.terms * full, T{0});
+    for (std::size_t term = 0; term < corner.terms; ++term) {
+      const T* from = corner.right + term * corner.right_term;
+      if (corner.right_column == 1 && columns == full) {
+        hwy::CopyBytes<full * sizeof(T)>(from, panel + term * full);
+        continue;
+      }
+      for (std::size_t j = 0; j < columns; ++j) panel[term * full + j] = from[j * corner.right_column];
+    }
+    corner.right = panel, corner.right_term = full;
+  }
+  corner.right_column = corner.result_column = lanes;
+  if (is_whole) return multiply(corner, rows);
+
+  HWY_ALIGN T sums[ragged_rows * full];
+  Corner<T> aside = corner;
+  aside.result = sums, aside.result_row = full, aside.adds = false;
+  for (std::size_t first = 0; first < rows;
+       first += ragged_rows, aside.left += ragged_rows * aside.left_row) {
+    const std::size_t count = std::min(ragged_rows, rows - first);
+    multiply(aside, count);
+    for (std::size_t i = 0; i < count; ++i) {
+      T* to = corner.result + (first + i) * corner.result_row;
+      for (std::size_t j = 0; j < columns; ++j) to[j] = sums[i * full + j] + (corner.adds ? to[j] : 0);
+    }
+  }
+}
+
+template <class T>
+void contract_blocks(const Contraction& c, const Operands<T>& o) {
+  using D = hn::CappedTag<T, 64 / sizeof(T)>;
+  constexpr std::size_t lanes = hn::MaxLanes(D());
+  std::size_t block = o.first_block;
+  if (c.is_interleaved()) {
+    for (; block + lanes <= o.end_block; block += lanes) multiply_interleaved<D>(c, o, block);
+    for (; block < o.end_block; ++block) multiply_interleaved<hn::CappedTag<T, 1>>(c, o, block);
+  }
+  for (; block < o.end_block; ++block) {
+    for (std::size_t slot = 0; slot < c.slots; ++slot) {
+      for (std::size_t term = 0; term < c.terms; term += panel_terms) {
+        for (std::size_t column = 0; column < c.columns; column += 2 * lanes) {
+          multiply_panel<D, T>(
+              {o.left + c.left.start(block, slot) + term * c.left.column,
+               o.right + c.right.start(block, slot) + term * c.right.row + column * c.right.column,
+               o.result + c.result.start(block, slot) + column, c.left.row, c.left.column, c.right.row,
+               c.right.column, c.result.row, 1, std::min(panel_terms, c.terms - term),
+               c.adds || term > 0 || (slot > 0 && c.result.slot == 0)},
+              c.rows, std::min(2 * lanes, c.columns - column));
+        }
+      }
+    }
+  }
+}
+
+void contract_floats(const Contraction& c, const Operands<float>& o) { contract_blocks(c, o); }
+void contract_doubles(const Contraction& c, const Operands<double>& o) { contract_blocks(c, o); }
+
+}  // namespace lanewise::butterfly::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lanewise::butterfly {
+HWY_EXPORT(contract_floats);
+HWY_EXPORT(contract_doubles);
+
+void contract(const Contraction& contraction, const Operands<float>& operands) {
+  HWY_DYNAMIC_DISPATCH(contract_floats)(contraction, operands);
+}
+void contract(const Contraction& contraction, const Operands<double>& operands) {
+  HWY_DYNAMIC_DISPATCH(contract_doubles)(contraction, operands);
+}
+
+}  // namespace lanewise::butterfly
+#endif
