@@ -1,10 +1,11 @@
-"""t-SNE, k-means and trees that stand in for scikit-learn's; alignment significance; interaction nets."""
+"""t-SNE, k-means and trees that stand in for scikit-learn's; alignment; interaction nets; butterfly layers."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 # A name is imported on first use: scikit-learn takes a second to load, and only the estimators need it.
 _MODULES = {
+    "Butterfly": "_butterfly",
     "DecisionTreeClassifier": "_tree",
     "DecisionTreeRegressor": "_tree",
     "Device": "_devices",
@@ -21,6 +22,7 @@ _MODULES = {
 }
 __all__ = [
     "TSNE",
+    "Butterfly",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
     "Device",
@@ -38,6 +40,7 @@ __all__ = [
 if TYPE_CHECKING:
     from lanewise import nets
     from lanewise._align import Significance, significance
+    from lanewise._butterfly import Butterfly
     from lanewise._core import __version__
     from lanewise._devices import Device, devices
     from lanewise._kmeans import KMeans
