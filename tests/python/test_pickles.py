@@ -62,7 +62,15 @@ def test_a_stored_net_result_has_its_fields():
     assert (found.output, found.interactions, found.parallelism) == ("3\n", 2, [1, 1])
 
 
-@pytest.mark.parametrize("make", [lanewise.KMeans(2).fit, lanewise.map, significance, net])
+def test_a_stored_butterfly_has_its_matrix_and_its_fit():
+    layer = pickle.loads((FOLDER / "butterfly-1.pickle").read_bytes())
+    assert layer.toarray() == pytest.approx(ROWS)
+    assert layer.relative_error < 1e-15 and "Keep the matrix" in layer.notes[0]
+
+
+@pytest.mark.parametrize(
+    "make", [lanewise.KMeans(2).fit, lanewise.map, significance, net, lanewise.Butterfly.fit]
+)
 def test_a_newer_format_is_refused(make):
     stored = pickle.dumps(make(ROWS), protocol=0)
     assert b"lanewise._" not in stored
