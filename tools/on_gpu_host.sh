@@ -3,7 +3,7 @@
 # stop the later ones, since time on such a host is short.
 set -uo pipefail
 step=all
-[[ ${1:-} == test || ${1:-} == sanitize || ${1:-} == bench ]] && step=$1 && shift
+[[ ${1:-} == test || ${1:-} == sanitize || ${1:-} == bench || ${1:-} == torch ]] && step=$1 && shift
 prefix=$(realpath -m "${LANEWISE_DEPS:-build/deps}")
 if [[ ! -d $prefix/include ]]; then
   echo "dev: $prefix is missing; run ./dev deps on a Debian machine and copy it here, or set LANEWISE_DEPS" >&2
@@ -39,5 +39,13 @@ fi
 if [[ $step == all || $step == bench ]]; then
   attempt "$python" tools/fashion_mnist.py build/data --source "$prefix/share/datasets/fashion-mnist"
   attempt "$python" -m bench.gpu "$@"
+fi
+if [[ $step == all || $step == torch ]]; then
+  export PYTHONPATH=$PWD/build/gpu/python:$prefix/python${PYTHONPATH:+:$PYTHONPATH}
+  if attempt cmake --preset gpu -DLANEWISE_PYTHON=ON -DPython_EXECUTABLE="$(command -v "$python")" >/dev/null &&
+    attempt cmake --build --preset gpu --parallel "$(getconf _NPROCESSORS_ONLN)" --target lanewise_module; then
+    attempt "$python" -m pytest --noconftest tests/python/test_torch.py -k every_device
+    attempt "$python" -m bench.gpu.butterfly
+  fi
 fi
 ((${#failed[@]} == 0)) || { printf 'dev: failed: %s\n' "${failed[@]}" >&2 && exit 1; }

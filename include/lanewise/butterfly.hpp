@@ -44,7 +44,7 @@ struct ButterflyOptions {
 };
 
 struct ButterflyFit {
-  /// In float64 if the matrix was, and else in float32.
+  /// In float32 if that holds all values of the matrix's type, and else in float64.
   Butterfly layer;
   /// The Frobenius norm of the difference, over that of the matrix.
   double relative_error = 0;

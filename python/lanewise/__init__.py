@@ -1,4 +1,4 @@
-"""t-SNE, k-means and trees that stand in for scikit-learn's; alignment; interaction nets; butterfly layers."""
+"""t-SNE, k-means and trees in place of scikit-learn's; alignment; interaction nets; butterfly layers."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -25,7 +25,7 @@ def _real_array(name: str, values: Any) -> Array:
 class Butterfly(LinearOperator):
     """A matrix of `shape` (outputs, inputs) that is stored as a few sparse factors.
 
-    `Butterfly.fit` makes one from a matrix, and `Butterfly.load` from a file. `layer @ columns`, `layer.T` and
+    `fit` makes one from a matrix, and `load` from a file. `layer @ columns`, `layer.T` and
     SciPy's solvers use the matrix; `layer.apply(rows)` is a linear layer, and adds the bias if there is one.
     `factors` maps the names in docs/butterfly.md to arrays. After a fit, `relative_error`, `low_rank`,
     `low_rank_error`, `worth_it` and `notes` tell how it went; otherwise they are None.
@@ -52,12 +52,14 @@ class Butterfly(LinearOperator):
         outputs, inputs = shape
         self._layer = _layers.completed(kind, inputs, outputs, block, rank, descending, "bias" in factors)
         given = {name: _real_array(f"'{name}'", values) for name, values in factors.items()}
-        wanted = {factor.name: factor.axes for factor in _layers.layout(self._layer)[1]}
+        wanted = {factor.name: factor.axes for factor in _layers.layout(self._layer).factors}
         if (found := {name: values.shape for name, values in given.items()}) != wanted:
             raise ValueError(f"a {_layers.describe(self._layer)} has the factors {wanted}, not {found}")
         for name, values in given.items():
             if not np.isfinite(values).all():
-                raise ValueError(f"'{name}' has weights that are NaN or infinite; fit or train the layer again")
+                raise ValueError(
+                    f"'{name}' has weights that are NaN or infinite; fit or train the layer again"
+                )
         dtype = np.result_type(np.float32, *given.values())
         self._weights = np.concatenate([given[name].ravel() for name in wanted], dtype=dtype)
         super().__init__(dtype, (self._layer.outputs, self._layer.inputs))
@@ -73,7 +75,7 @@ class Butterfly(LinearOperator):
         random_state: int = 0,
         n_jobs: int | None = None,
     ) -> Self:
-        """The kind is "butterfly", "monarch", "pixelfly" or "lowrank". Look at `worth_it` before you use it."""
+        """The kind is "butterfly", "monarch", "pixelfly" or "lowrank". Look at `worth_it` afterwards."""
         values = _real_array("the matrix", matrix)
         if values.ndim != 2:
             raise ValueError(f"a matrix has two axes, outputs and inputs, not the shape {values.shape}")
@@ -100,7 +102,7 @@ class Butterfly(LinearOperator):
     def save(self, path: str | os.PathLike[str]) -> None:
         """As safetensors."""
         write = _core.save_wide_butterfly if self._weights.itemsize == 8 else _core.save_narrow_butterfly
-        write(_layers.layout(self._layer)[0], self._weights, os.fsencode(path))
+        write(_layers.layout(self._layer).native, self._weights, os.fsencode(path))
 
     @property
     def kind(self) -> str:
@@ -153,19 +155,19 @@ class Butterfly(LinearOperator):
         dtype = np.promote_types(rows.dtype, self.dtype) if device == "cpu" else np.dtype(np.float32)
         rows, weights = np.ascontiguousarray(rows, dtype), self._weights.astype(dtype, copy=False)
         results = np.empty((*rows.shape[:-1], gives), dtype)
-        native, factors = _layers.layout(self._layer)
+        layout = _layers.layout(self._layer)
         given, address = [0] * 5, weights.ctypes.data
-        for factor in factors:
+        for factor in layout.factors:
             given[factor.place] = address if with_bias or factor.place != _layers.BIAS else 0
             address += math.prod(factor.axes) * dtype.itemsize
         runner, threads = _layers.runner(device), _options.threads(n_jobs)
         count, is_wide = rows.size // takes, dtype.itemsize == 8
         if back:
             wanted = [0, 0, 0, 0, results.ctypes.data]
-            runner.backward(native, count, is_wide, given, rows.ctypes.data, wanted, threads)
+            runner.backward(layout.native, count, is_wide, given, rows.ctypes.data, wanted, threads)
         else:
             given[_layers.ROWS] = rows.ctypes.data
-            runner.forward(native, count, is_wide, given, results.ctypes.data, threads)
+            runner.forward(layout.native, count, is_wide, given, results.ctypes.data, threads)
         return results
 
     @classmethod
@@ -190,13 +192,15 @@ class Butterfly(LinearOperator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = unstamp(state, 1, self)
-        vars(self).update(vars(self._from_weights(_layers.Shape(*state["layer"]), state["weights"])), **state["fit"])
+        self.__dict__.update(
+            vars(self._from_weights(_layers.Shape(*state["layer"]), state["weights"])), **state["fit"]
+        )
 
 
 _FIT_FIELDS = ("relative_error", "low_rank", "low_rank_error", "worth_it", "notes")
 
 
 def _split(shape: _layers.Shape, weights: Array) -> dict[str, Array]:
-    factors = _layers.layout(shape)[1]
+    factors = _layers.layout(shape).factors
     parts = np.split(weights, np.cumsum([math.prod(factor.axes) for factor in factors])[:-1])
     return {factor.name: part.reshape(factor.axes) for factor, part in zip(factors, parts, strict=True)}

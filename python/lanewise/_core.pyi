@@ -301,8 +301,14 @@ class Runner:
         self, shape: LayerShape, rows: int, is_wide: bool, given: list[int], outputs: int, threads: int
     ) -> None: ...
     def backward(
-        self, shape: LayerShape, rows: int, is_wide: bool, given: list[int], output_gradient: int,
-        gradients: list[int], threads: int,
+        self,
+        shape: LayerShape,
+        rows: int,
+        is_wide: bool,
+        given: list[int],
+        output_gradient: int,
+        gradients: list[int],
+        threads: int,
     ) -> None: ...
 
 class StoredLayer(TypedDict):
@@ -315,7 +321,9 @@ class FittedLayer(Report, StoredLayer):
     low_rank_error: float
     worth_it: bool
 
-def fit_butterfly(matrix: Array, kind: str, block: int, rank: int, seed: int, context: Context) -> FittedLayer: ...
+def fit_butterfly(
+    matrix: Array, kind: str, block: int, rank: int, seed: int, context: Context
+) -> FittedLayer: ...
 def save_narrow_butterfly(shape: LayerShape, weights: Array, path: bytes) -> None: ...
 def save_wide_butterfly(shape: LayerShape, weights: Array, path: bytes) -> None: ...
 def load_butterfly(path: bytes) -> StoredLayer: ...

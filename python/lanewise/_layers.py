@@ -1,7 +1,7 @@
 """What NumPy's and PyTorch's layers share: their shapes, and the way to the kernels.
 
-A `_core.Runner` takes bare addresses, five at a time: each factor's at its `place`, and the rows' last. So its
-caller must hold every array against its axes, type and device, make it contiguous, and keep it alive.
+A `_core.Runner` takes bare addresses, five at a time: each factor's at its `place`, and the rows' last. So
+its caller must hold every array against its axes, type and device, make it contiguous, and keep it alive.
 """
 
 import functools
@@ -34,7 +34,9 @@ def size_or_default(name: str, value: Any) -> int:
     return 0 if value is None else _options.whole(name, value, 1)
 
 
-def completed(kind: Any, inputs: Any, outputs: Any, block: Any, rank: Any, descending: Any, bias: Any) -> Shape:
+def completed(
+    kind: Any, inputs: Any, outputs: Any, block: Any, rank: Any, descending: Any, bias: Any
+) -> Shape:
     shape = _core.LayerShape(
         _options.choice("kind", kind, *KINDS),
         _options.whole("inputs", inputs, 1),
@@ -47,14 +49,18 @@ def completed(kind: Any, inputs: Any, outputs: Any, block: Any, rank: Any, desce
     return Shape(*shape.fields())
 
 
-@functools.cache
-def layout(shape: Shape) -> tuple[_core.LayerShape, tuple[Factor, ...]]:
-    native = _core.LayerShape(*shape)
-    return native, tuple(Factor(*factor) for factor in native.factors())
+class Layout:
+    def __init__(self, shape: Shape) -> None:
+        self.shape, self.native = shape, _core.LayerShape(*shape)
+        self.factors = [Factor(*factor) for factor in self.native.factors()]
+        self.places = [ROWS, *(factor.place for factor in self.factors)]
+
+
+layout = functools.cache(Layout)
 
 
 def describe(shape: Shape) -> str:
-    return layout(shape)[0].describe()
+    return layout(shape).native.describe()
 
 
 _runners: dict[tuple[int, str, bool, int], _core.Runner] = {}

@@ -12,14 +12,37 @@ from lanewise._pickles import stamp, unstamp
 try:
     import torch
 except ModuleNotFoundError as error:
-    raise ModuleNotFoundError("lanewise.torch needs PyTorch: pip install 'lanewise[torch]'", name="torch") from error
+    raise ModuleNotFoundError(
+        "lanewise.torch needs PyTorch: pip install 'lanewise[torch]'", name="torch"
+    ) from error
 
-from lanewise import _autograd
+from lanewise import _autograd, _operators
 
 if TYPE_CHECKING:
     from lanewise._butterfly import Butterfly
 
 __all__ = ["ButterflyLinear", "LowRankLinear", "MonarchLinear", "PixelflyLinear", "load", "replace_linear"]
+
+# The compiler cannot ask the extension for these.
+_FACTORS = {
+    "butterfly": ["levels"],
+    "rotation": ["angles"],
+    "monarch": ["first", "second"],
+    "pixelfly": ["blocks", "down", "up"],
+    "lowrank": ["down", "up"],
+}
+
+
+def _compute(shape: _layers.Shape, tensors: list[torch.Tensor]) -> torch.Tensor:
+    rows = tensors[0]
+    if (
+        torch.compiler.is_compiling()
+        or type(rows) is not torch.Tensor
+        or rows.is_meta
+        or torch.jit.is_tracing()
+    ):
+        return _operators.layer(tensors, *shape)
+    return _autograd.apply(shape, tensors)
 
 
 class _StructuredLinear(torch.nn.Module):
@@ -30,8 +53,10 @@ class _StructuredLinear(torch.nn.Module):
         super().__init__()
         self._shape = shape
         self.in_features, self.out_features = shape.inputs, shape.outputs
-        for factor in _layers.layout(shape)[1]:
-            setattr(self, factor.name, torch.nn.Parameter(torch.empty(factor.axes, device=device, dtype=dtype)))
+        for factor in _layers.layout(shape).factors:
+            setattr(
+                self, factor.name, torch.nn.Parameter(torch.empty(factor.axes, device=device, dtype=dtype))
+            )
         if not shape.bias:
             self.register_parameter("bias", None)
         self.reset_parameters()
@@ -47,25 +72,42 @@ class _StructuredLinear(torch.nn.Module):
         raise NotImplementedError
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
-        return self._multiply(input, self.bias is not None)
+        return self._multiply(input, self.bias)
 
     @property
     def weight(self) -> torch.Tensor:
         """The dense matrix, made anew at each use."""
-        like = getattr(self, _layers.layout(self._shape)[1][0].name)
-        return self._multiply(torch.eye(self.in_features, dtype=like.dtype, device=like.device), False).T
+        like = getattr(self, _FACTORS[self._shape.kind][0])
+        return self._multiply(torch.eye(self.in_features, dtype=like.dtype, device=like.device), None).T
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """For `load`, `lanewise.Butterfly.load` and `lanewise butterfly apply`."""
         from lanewise._butterfly import Butterfly
 
         shape = self._shape._replace(bias=self.bias is not None)
-        weights = torch.cat([getattr(self, f.name).detach().flatten() for f in _layers.layout(shape)[1]]).cpu()
-        Butterfly._from_weights(shape, weights.to(torch.promote_types(weights.dtype, torch.float32)).numpy()).save(path)
+        weights = torch.cat(
+            [getattr(self, f.name).detach().flatten() for f in _layers.layout(shape).factors]
+        ).cpu()
+        Butterfly._from_weights(
+            shape, weights.to(torch.promote_types(weights.dtype, torch.float32)).numpy()
+        ).save(path)
 
-    def _multiply(self, rows: torch.Tensor, with_bias: bool) -> torch.Tensor:
-        shape = self._shape if with_bias == self._shape.bias else self._shape._replace(bias=with_bias)
-        return _autograd.apply(shape, rows, [getattr(self, factor.name) for factor in _layers.layout(shape)[1]])
+    def _multiply(self, rows: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
+        shape = (
+            self._shape
+            if (bias is not None) == self._shape.bias
+            else self._shape._replace(bias=bias is not None)
+        )
+        tensors = [rows, *[getattr(self, name) for name in _FACTORS[shape.kind]]]
+        if bias is not None:
+            tensors.append(bias)
+        stored = tensors[1].dtype
+        if rows.dtype is stored and stored.itemsize >= 4:
+            return _compute(shape, tensors)
+        if rows.is_floating_point() and (rows.dtype is stored or torch.is_autocast_enabled(rows.device.type)):
+            wide = torch.promote_types(stored, torch.float32)
+            return _compute(shape, [tensor.to(wide) for tensor in tensors]).to(rows.dtype)
+        return _compute(shape, tensors)
 
     def extra_repr(self) -> str:
         return f"{_layers.describe(self._shape)}, bias={self.bias is not None}"
@@ -73,11 +115,13 @@ class _StructuredLinear(torch.nn.Module):
     def _load_from_state_dict(self, state: Any, prefix: str, metadata: Any, *others: Any) -> None:
         errors = others[-1]
         if metadata.get("version", 1) > self._version:
-            return errors.append(f"'{prefix}' has format {metadata['version']}, which needs a newer lanewise")
-        for factor in _layers.layout(self._shape)[1]:
+            errors.append(f"'{prefix}' has format {metadata['version']}, which needs a newer lanewise")
+            return
+        for factor in _layers.layout(self._shape).factors:
             values = state.get(prefix + factor.name)
             if torch.is_tensor(values) and not values.is_meta and not values.isfinite().all():
-                return errors.append(f"'{prefix}{factor.name}' has weights that are NaN or infinite")
+                errors.append(f"'{prefix}{factor.name}' has weights that are NaN or infinite")
+                return
         super()._load_from_state_dict(state, prefix, metadata, *others)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -93,13 +137,22 @@ def _spread(factor: torch.Tensor, terms: float) -> None:
 
 
 class ButterflyLinear(_StructuredLinear):
-    """log2(N) levels of 2 x 2 blocks: 2 N log2(N) weights, or with `angles` a quarter of that, as rotations."""
+    """log2(N) levels of 2 x 2 blocks: 2 N log2(N) weights, or with `angles` a quarter as many."""
 
     def __init__(
-        self, in_features: int, out_features: int, bias: bool = True, device: Any = None, dtype: Any = None, *, angles: bool = False
+        self,
+        in_features: int,
+        out_features: int,
+        bias: bool = True,
+        device: Any = None,
+        dtype: Any = None,
+        *,
+        angles: bool = False,
     ) -> None:
         kind = "rotation" if angles else "butterfly"
-        super().__init__(_layers.completed(kind, in_features, out_features, None, None, False, bias), device, dtype)
+        super().__init__(
+            _layers.completed(kind, in_features, out_features, None, None, False, bias), device, dtype
+        )
 
     def _reset_factors(self) -> None:
         if self._shape.kind == "rotation":
@@ -124,9 +177,18 @@ class MonarchLinear(_StructuredLinear):
     """Two block-diagonal factors with a transposition between them: about 2 N sqrt(N) weights."""
 
     def __init__(
-        self, in_features: int, out_features: int, bias: bool = True, device: Any = None, dtype: Any = None, *, block: int | None = None
+        self,
+        in_features: int,
+        out_features: int,
+        bias: bool = True,
+        device: Any = None,
+        dtype: Any = None,
+        *,
+        block: int | None = None,
     ) -> None:
-        super().__init__(_layers.completed("monarch", in_features, out_features, block, None, False, bias), device, dtype)
+        super().__init__(
+            _layers.completed("monarch", in_features, out_features, block, None, False, bias), device, dtype
+        )
 
     def _reset_factors(self) -> None:
         _spread(self.first, self._shape.block)
@@ -137,10 +199,19 @@ class PixelflyLinear(_StructuredLinear):
     """A flat block butterfly plus a low-rank term."""
 
     def __init__(
-        self, in_features: int, out_features: int, bias: bool = True, device: Any = None, dtype: Any = None, *,
-        block: int | None = None, rank: int | None = None,
+        self,
+        in_features: int,
+        out_features: int,
+        bias: bool = True,
+        device: Any = None,
+        dtype: Any = None,
+        *,
+        block: int | None = None,
+        rank: int | None = None,
     ) -> None:
-        super().__init__(_layers.completed("pixelfly", in_features, out_features, block, rank, False, bias), device, dtype)
+        super().__init__(
+            _layers.completed("pixelfly", in_features, out_features, block, rank, False, bias), device, dtype
+        )
 
     def _reset_factors(self) -> None:
         _spread(self.blocks, 2 * self.in_features * self.blocks.shape[1] / self.blocks.shape[0])
@@ -152,9 +223,18 @@ class LowRankLinear(_StructuredLinear):
     """Two thin factors."""
 
     def __init__(
-        self, in_features: int, out_features: int, bias: bool = True, device: Any = None, dtype: Any = None, *, rank: int | None = None
+        self,
+        in_features: int,
+        out_features: int,
+        bias: bool = True,
+        device: Any = None,
+        dtype: Any = None,
+        *,
+        rank: int | None = None,
     ) -> None:
-        super().__init__(_layers.completed("lowrank", in_features, out_features, None, rank, False, bias), device, dtype)
+        super().__init__(
+            _layers.completed("lowrank", in_features, out_features, None, rank, False, bias), device, dtype
+        )
 
     def _reset_factors(self) -> None:
         _spread(self.down, self.in_features)
@@ -218,8 +298,8 @@ def replace_linear(
     """Swaps the model's `nn.Linear` layers in place, and returns their names. Make the optimiser afterwards.
 
     The new layers start at random, or with `fit` from the old weights; a poor fit warns. Layers stay that are
-    narrower than `min_features` on either side, that are or lie within a name in `skip`, that are of a subclass,
-    or whose weight another module shares.
+    narrower than `min_features` on either side, that are or lie within a name in `skip`, that are of a
+    subclass, or whose weight another module shares.
     """
     _options.choice("kind", kind, *_CLASSES)
     modules = dict(model.named_modules(remove_duplicate=False))
@@ -227,7 +307,9 @@ def replace_linear(
     if unknown := [name for name in skip if name not in modules]:
         _options.refuse("skip", unknown[0], "the model has no such module")
     if type(model) is torch.nn.Linear:
-        raise ValueError("the model is itself the layer, so it cannot be swapped in place; wrap it in nn.Sequential")
+        raise ValueError(
+            "the model is itself the layer, so it cannot be swapped in place; wrap it in nn.Sequential"
+        )
     owners = [id(parameter) for module in model.modules() for parameter in module.parameters(recurse=False)]
     kept = {module for name in skip for module in modules[name].modules()}
     made: dict[torch.nn.Module, _StructuredLinear] = {}
@@ -235,7 +317,9 @@ def replace_linear(
         if type(old) is not torch.nn.Linear or old in kept or owners.count(id(old.weight)) != 1:
             continue
         if min(old.in_features, old.out_features) >= min_features:
-            shape = _layers.completed(kind, old.in_features, old.out_features, block, rank, False, old.bias is not None)
+            shape = _layers.completed(
+                kind, old.in_features, old.out_features, block, rank, False, old.bias is not None
+            )
             made[old] = _make(shape, old.weight.device, old.weight.dtype)
             made[old].train(old.training).requires_grad_(old.weight.requires_grad)
             if fit:
@@ -253,5 +337,7 @@ def replace_linear(
             if isinstance(module, torch.nn.TransformerEncoder):
                 module.use_nested_tensor = False
     if not names:
-        warnings.warn(f"the model has no nn.Linear of {min_features} features or more to replace", stacklevel=2)
+        warnings.warn(
+            f"the model has no nn.Linear of {min_features} features or more to replace", stacklevel=2
+        )
     return names

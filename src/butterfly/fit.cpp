@@ -32,7 +32,7 @@ class Target {
     exponent_ = largest > 0 ? std::clamp(std::ilogb(largest), -1000, 1000) : 0;
   }
 
-  bool is_wide() const { return std::holds_alternative<const double*>(view_.data); }
+  bool is_wide() const { return needs_float64(view_); }
 
   Candidate fit(const LayerShape& shape) {
     load();

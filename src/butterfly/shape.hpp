@@ -86,6 +86,11 @@ Arrays<T> split_weights(const LayerShape& shape, T* weights) {
   return arrays;
 }
 
+/// As NumPy promotes with float32.
+inline bool needs_float64(const MatrixView& view) {
+  return std::visit([]<class T>(const T*) { return sizeof(T) >= 4 && !std::is_same_v<T, float>; }, view.data);
+}
+
 /// The layer's completed shape. Throws unless its weights are as many as that needs, and finite.
 LayerShape checked_shape(const Butterfly& layer);
 

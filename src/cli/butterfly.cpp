@@ -75,6 +75,8 @@ NumberFile::NumberFile(const std::string& path, Run& run) {
       table.columns.erase(table.columns.begin());
       table.matrix.reset();
     }
+    // Text is float64, however few digits it has.
+    if (table.first_line != 0) table.matrix.reset();
     leading_axes = {table.rows};
     view = {{}, table.rows, table.columns.size()};
   }

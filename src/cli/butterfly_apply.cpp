@@ -27,11 +27,8 @@ struct ButterflyApplyJob {
           butterfly::describe(layer.shape),
           rows.view.rows == layer.shape.inputs ? "transpose the rows" : "check that they belong together"));
     }
-    // As NumPy would choose.
     const bool is_wide =
-        std::holds_alternative<std::vector<double>>(layer.weights) ||
-        std::visit([]<class T>(const T*) { return sizeof(T) >= 4 && !std::is_same_v<T, float>; },
-                   rows.view.data);
+        std::holds_alternative<std::vector<double>>(layer.weights) || butterfly::needs_float64(rows.view);
     is_wide ? apply_and_write<double>(layer, rows, file, run)
             : apply_and_write<float>(layer, rows, file, run);
     Json keys = layer_keys(layer.shape);

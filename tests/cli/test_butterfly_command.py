@@ -59,7 +59,9 @@ def test_leading_axes_are_kept(lanewise, rows):
 
 def test_a_device_gives_the_same(lanewise):
     np.save("rows.npy", ROWS)
-    assert lanewise.json("butterfly", "apply", LAYER, "rows.npy", "--device", "opencl")["device"] == "opencl:0"
+    assert (
+        lanewise.json("butterfly", "apply", LAYER, "rows.npy", "--device", "opencl")["device"] == "opencl:0"
+    )
     assert np.load("outputs.npy") == pytest.approx(ROWS @ HADAMARD.T, abs=1e-5)
 
 
@@ -125,7 +127,9 @@ def test_the_plan_is_labelled_and_obeys_the_data_sheets(lanewise):
     found = plan(lanewise, "dense", 2048, 2048)
     ipu, flops = found["ipu"], 2 * 2048**3
     assert (found["modelled"], found["validated"], ipu["fits"]) == (True, False, True)
-    assert ipu["seconds"] == pytest.approx(sum(ipu[f"{p}_seconds"] for p in ("compute", "exchange", "barrier")))
+    assert ipu["seconds"] == pytest.approx(
+        sum(ipu[f"{p}_seconds"] for p in ("compute", "exchange", "barrier"))
+    )
     assert 0.9 * 62.4e12 < flops / ipu["compute_seconds"] < 62.42e12
     assert 3 * 4 * 2048**2 / 1472 < ipu["tile_bytes"] <= ipu["tile_capacity"] == 624 * 1024
     assert found["gpu"]["seconds"] == pytest.approx(flops / 10.3e12)

@@ -126,7 +126,9 @@ def test_the_docs_examples_run(lanewise, root):
         line
         for page in pages
         for line in re.findall(
-            r"^\S*lanewise ((?:\w+|net run|tree .*?) examples/.*|tree show .*)$", page.read_text(), re.M
+            r"^\S*lanewise ((?:\w+|net run|(?:tree|butterfly) .*?) examples/.*|tree show .*)$",
+            page.read_text(),
+            re.M,
         )
     ]
     assert len(examples) >= 4
@@ -136,5 +138,7 @@ def test_the_docs_examples_run(lanewise, root):
             assert [pair["subject"] for pair in report["pairs"]] == ["close", "distant", "unrelated"]
         elif example.startswith("net"):
             assert report["output"] and report["interactions"] > 0
+        elif example.startswith("butterfly"):
+            assert report["inputs"] == 32 and report.get("worth_it", True)
         else:
             assert report["rows"] == 240

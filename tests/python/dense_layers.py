@@ -36,7 +36,9 @@ def dense(shape, factors, descending=False):
     f = {name: np.asarray(values, np.float64) for name, values in factors.items()}
     terms = []
     if "levels" in f or "angles" in f:
-        terms.append(levels_matrix(f["levels"] if "levels" in f else levels_of_angles(f["angles"]), descending))
+        terms.append(
+            levels_matrix(f["levels"] if "levels" in f else levels_of_angles(f["angles"]), descending)
+        )
     if "first" in f:
         terms.append(np.einsum("nip,gnp->gpni", f["first"], f["second"]).reshape(-1, f["first"][..., 0].size))
     if "blocks" in f:

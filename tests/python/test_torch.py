@@ -13,7 +13,7 @@ from dense_layers import dense, distance
 from torch import nn
 
 import lanewise.torch as lt
-from lanewise import Butterfly, _autograd, _core, _layers, devices
+from lanewise import Butterfly, _core, _layers, devices
 
 LAYERS = {
     "butterfly": lt.ButterflyLinear,
@@ -71,7 +71,8 @@ def test_gradcheck_on_every_device(make, device, monkeypatch):
     if device.startswith("cuda") and torch.cuda.is_available():
         layer, rows = layer.to(device), rows.to(device)
     else:
-        monkeypatch.setattr(_autograd, "_on_device", lambda _, work: work(_layers.runner(device)))
+        runner = _layers.runner(device)
+        monkeypatch.setattr(_layers, "runner", lambda *_: runner)
     check_outputs(layer, rows, 2e-6)
     check_gradients(layer, rows, eps=1e-2, atol=1e-4, rtol=1e-3)
 
@@ -81,9 +82,16 @@ def test_it_stands_in_for_linear(make):
     layer = make(24, 40)
     linear = nn.Linear(24, 40)
     linear.load_state_dict({"weight": layer.weight, "bias": layer.bias})
-    for rows in [torch.randn(24), torch.randn(0, 24), torch.randn(24, 5).T, torch.randn(1, 24).expand(3, 2, 24)]:
+    for rows in [
+        torch.randn(24),
+        torch.randn(0, 24),
+        torch.randn(24, 5).T,
+        torch.randn(1, 24).expand(3, 2, 24),
+    ]:
         torch.testing.assert_close(layer(rows), linear(rows))
-        gradients = [torch.autograd.grad(f(rows.requires_grad_()).sum(), [rows, f.bias]) for f in (layer, linear)]
+        gradients = [
+            torch.autograd.grad(f(rows.requires_grad_()).sum(), [rows, f.bias]) for f in (layer, linear)
+        ]
         torch.testing.assert_close(*gradients)
     assert make(24, 40, bias=False).bias is None
     assert make(24, 40, device="meta")(torch.empty(3, 24, device="meta")).shape == (3, 40)
@@ -138,7 +146,7 @@ def test_bad_input_names_its_cause():
     with pytest.raises(RuntimeError, match="newer lanewise"):
         layer.load_state_dict(state)
     layer.levels = nn.Parameter(torch.ones(3))
-    with pytest.raises(RuntimeError, match=r"'levels' must be \(1, 3, 2, 8\)"):
+    with pytest.raises(RuntimeError, match=r"'levels' must be \(1, 3, 2, 8\) of"):
         layer(torch.ones(8))
 
 
@@ -180,8 +188,18 @@ def test_a_transformer_uses_the_new_layers_in_evaluation_too():
         torch.testing.assert_close(model.eval()(rows), wanted)
 
 
-def test_a_compiled_model_gives_the_same():
-    model, rows = nn.Sequential(lt.ButterflyLinear(16, 16), nn.ReLU()), torch.randn(3, 16)
-    found = [f(rows) for f in (model, torch.compile(model, backend="aot_eager"))]
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize(
+    "record",
+    [
+        lambda model, _: torch.compile(model, backend="aot_eager", fullgraph=True),
+        lambda model, rows: torch.export.export(model, (rows,)).module(),
+        torch.jit.trace,
+    ],
+)
+def test_a_recorded_model_gives_the_same(record):
+    model = nn.Sequential(lt.ButterflyLinear(16, 20), nn.ReLU(), lt.PixelflyLinear(20, 9, bias=False))
+    rows = torch.randn(3, 16, requires_grad=True)
+    found = [f(rows) for f in (model, record(model, torch.zeros(3, 16)))]
     torch.testing.assert_close(*found)
-    torch.testing.assert_close(*(torch.autograd.grad(y.sum(), model[0].levels) for y in found))
+    torch.testing.assert_close(*(torch.autograd.grad(y.sum(), [rows, *model.parameters()]) for y in found))
