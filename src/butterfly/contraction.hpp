@@ -40,7 +40,16 @@ struct Operands {
   T* result;
   /// The part to compute.
   std::size_t first_block, end_block;
+  /// From `pack_right`, or null.
+  const T* packed = nullptr;
 };
+
+constexpr std::size_t rows_worth_packing = 12;
+
+/// Writes the right operand of interleaved blocks to `result`, in the order of its use. That takes blocks x
+/// columns x terms values, and `first_block` is a multiple of 16.
+void pack_right(const Contraction& contraction, const Operands<float>& operands);
+void pack_right(const Contraction& contraction, const Operands<double>& operands);
 
 /// Unless the blocks are interleaved, the result's columns lie side by side.
 void contract(const Contraction& contraction, const Operands<float>& operands);

@@ -1,5 +1,6 @@
 // Register tiles of block products. Lanes run along the result's columns, with the left values broadcast, or
 // along interleaved blocks. A term costs one multiply-add, which binds it from about 16 terms on.
+#include "base/buffer.hpp"
 #include "butterfly/contraction.hpp"
 #include "simd/targets.hpp"
 
@@ -60,21 +61,54 @@ void multiply_rows(Corner<T> corner, std::size_t rows) {
   while (rows > 0) take(multiply_tile<D, 1, Columns, Broadcasts>, 1);
 }
 
+/// A vector's worth of interleaved blocks, as rows x columns x lanes.
 template <class D, class T>
-void multiply_interleaved(const Contraction& c, const Operands<T>& o, std::size_t block) {
-  for (std::size_t column = 0; column < c.columns; column += 2) {
-    const Corner<T> corner{o.left + block,
-                           o.right + block + column * c.right.column,
-                           o.result + block + column * c.result.column,
-                           c.left.row,
-                           c.left.column,
-                           c.right.row,
-                           c.right.column,
-                           c.result.row,
-                           c.result.column,
-                           c.terms,
-                           c.adds};
-    (column + 1 < c.columns ? multiply_rows<D, 2, false, T> : multiply_rows<D, 1, false, T>)(corner, c.rows);
+void pack_lanes(const T* from, Strides strides, std::size_t rows, std::size_t columns, T* packed) {
+  const D d;
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t column = 0; column < columns; ++column, packed += Lanes(d))
+      hn::StoreU(hn::LoadU(d, from + row * strides.row + column * strides.column), d, packed);
+  }
+}
+
+/// Six rows stay in the first-level cache while the right operand streams past.
+template <class D, class T>
+void multiply_interleaved(const Contraction& c, const Operands<T>& o, std::size_t block, const T* packed) {
+  constexpr std::size_t lanes = hn::MaxLanes(D()), most_terms = 64;
+  const T* right = packed != nullptr ? packed : o.right + block;
+  const Strides along = packed != nullptr ? Strides{0, 0, lanes, c.terms * lanes} : c.right;
+  for (std::size_t term = 0; term < c.terms; term += most_terms) {
+    for (std::size_t row = 0, rows = 0; row < c.rows; row += rows) {
+      rows = c.rows - row <= 8 ? c.rows - row : 6;
+      Corner<T> corner{o.left + block + row * c.left.row + term * c.left.column,
+                       right + term * along.row,
+                       o.result + block + row * c.result.row,
+                       c.left.row,
+                       c.left.column,
+                       along.row,
+                       along.column,
+                       c.result.row,
+                       c.result.column,
+                       std::min(most_terms, c.terms - term),
+                       c.adds || term > 0};
+      HWY_ALIGN T near[8 * most_terms * lanes];
+      // Terms this far apart fall into few sets of the cache.
+      if (packed != nullptr && c.left.column * sizeof(T) >= 256 && c.columns >= 16) {
+        pack_lanes<D>(corner.left, c.left, rows, corner.terms, near);
+        corner.left = near, corner.left_row = corner.terms * lanes, corner.left_term = lanes;
+      }
+      std::size_t columns = c.columns;
+      const auto take = [&](auto multiply, std::size_t count) {
+        for (; columns >= count; columns -= count) {
+          multiply(corner, rows);
+          corner.right += count * along.column, corner.result += count * c.result.column;
+        }
+      };
+      // A single row needs more sums under way to hide their latency.
+      if (rows == 1) take([](const Corner<T>& at, std::size_t) { multiply_tile<D, 1, 4, false>(at); }, 4);
+      take(multiply_rows<D, 2, false, T>, 2);
+      take(multiply_rows<D, 1, false, T>, 1);
+    }
   }
 }
 
@@ -123,8 +157,13 @@ void contract_blocks(const Contraction& c, const Operands<T>& o) {
   constexpr std::size_t lanes = hn::MaxLanes(D());
   std::size_t block = o.first_block;
   if (c.is_interleaved()) {
-    for (; block + lanes <= o.end_block; block += lanes) multiply_interleaved<D>(c, o, block);
-    for (; block < o.end_block; ++block) multiply_interleaved<hn::CappedTag<T, 1>>(c, o, block);
+    Buffer<T> own(o.packed == nullptr && c.rows >= rows_worth_packing ? c.columns * c.terms * lanes : 0);
+    for (; block + lanes <= o.end_block; block += lanes) {
+      if (!own.empty()) pack_lanes<D>(o.right + block, c.right.transposed(), c.columns, c.terms, own.data());
+      multiply_interleaved<D>(c, o, block,
+                              o.packed != nullptr ? o.packed + block * c.columns * c.terms : own.data());
+    }
+    for (; block < o.end_block; ++block) multiply_interleaved<hn::CappedTag<T, 1>, T>(c, o, block, nullptr);
   }
   for (; block < o.end_block; ++block) {
     for (std::size_t slot = 0; slot < c.slots; ++slot) {
@@ -143,6 +182,16 @@ void contract_blocks(const Contraction& c, const Operands<T>& o) {
   }
 }
 
+template <class T>
+void pack_blocks(const Contraction& c, const Operands<T>& o) {
+  using D = hn::CappedTag<T, 64 / sizeof(T)>;
+  for (std::size_t block = o.first_block; block + Lanes(D()) <= o.end_block; block += Lanes(D()))
+    pack_lanes<D>(o.right + block, c.right.transposed(), c.columns, c.terms,
+                  o.result + block * c.columns * c.terms);
+}
+
+void pack_floats(const Contraction& c, const Operands<float>& o) { pack_blocks(c, o); }
+void pack_doubles(const Contraction& c, const Operands<double>& o) { pack_blocks(c, o); }
 void contract_floats(const Contraction& c, const Operands<float>& o) { contract_blocks(c, o); }
 void contract_doubles(const Contraction& c, const Operands<double>& o) { contract_blocks(c, o); }
 
@@ -153,6 +202,15 @@ HWY_AFTER_NAMESPACE();
 namespace lanewise::butterfly {
 HWY_EXPORT(contract_floats);
 HWY_EXPORT(contract_doubles);
+HWY_EXPORT(pack_floats);
+HWY_EXPORT(pack_doubles);
+
+void pack_right(const Contraction& contraction, const Operands<float>& operands) {
+  HWY_DYNAMIC_DISPATCH(pack_floats)(contraction, operands);
+}
+void pack_right(const Contraction& contraction, const Operands<double>& operands) {
+  HWY_DYNAMIC_DISPATCH(pack_doubles)(contraction, operands);
+}
 
 void contract(const Contraction& contraction, const Operands<float>& operands) {
   HWY_DYNAMIC_DISPATCH(contract_floats)(contraction, operands);

@@ -1,5 +1,6 @@
 #include "butterfly/passes.hpp"
 
+#include "base/buffer.hpp"
 #include "butterfly/gpu.hpp"
 #include "butterfly/rows.hpp"
 
@@ -24,6 +25,7 @@ void run(const Forward<T>& pass, const Executor& executor) {
   if constexpr (std::is_same_v<T, float>) {
     if (executor.device() != nullptr) return run_from_host(pass, executor);
   }
+  prefer_huge_pages(pass.outputs, pass.rows * pass.shape.outputs * sizeof(T));
   has_levels(pass.shape.kind) ? run_levels(pass, executor) : run_steps(pass, executor);
 }
 
@@ -38,6 +40,8 @@ void run(const Backward<T>& pass, const Executor& executor) {
   if constexpr (std::is_same_v<T, float>) {
     if (executor.device() != nullptr) return run_from_host(pass, executor);
   }
+  if (pass.gradients[input_place] != nullptr)
+    prefer_huge_pages(pass.gradients[input_place], pass.rows * pass.shape.inputs * sizeof(T));
   if (pass.gradients[bias_place] != nullptr) add_up_rows(pass, executor);
   if (!pass.wants_factors() && pass.gradients[input_place] == nullptr) return;
   has_levels(pass.shape.kind) ? run_levels(pass, executor) : run_steps(pass, executor);
