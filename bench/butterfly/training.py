@@ -14,7 +14,7 @@ from bench.limits import Limits
 from bench.tables import BUILD, print_header, print_row
 
 HIDDEN, EPOCHS, BATCH = 1024, 10, 256
-RATES = [0.001, 0.003, 0.01, 0.03, 0.1]
+RATES = [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1]
 SEEDS = [1, 2, 3]
 Split = tuple[torch.Tensor, torch.Tensor]
 

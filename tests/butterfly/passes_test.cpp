@@ -35,6 +35,8 @@ TEST_P(Layers, MatchWithManyRowsLongSumsAndAnyBlock) {
   const Executor executor;
   for (const LayerShape& shape : layers_of(20, 33)) expect_plain_results<float>(shape, 301, executor);
   expect_plain_results<float>({LayerKind::dense, 300, 272}, 14, executor);
+  expect_plain_results<float>({LayerKind::monarch, 4200, 1100, 64}, 13, executor);
+  expect_plain_results<double>({LayerKind::monarch, 600, 600, 32}, 14, executor);
   for (const std::size_t block : {1, 2, 8, 32, 64}) {
     expect_plain_results<float>({LayerKind::monarch, 64, 128, block}, 7, executor);
     expect_plain_results<float>({LayerKind::pixelfly, 64, 64, block, 3}, 7, executor);
