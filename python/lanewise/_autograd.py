@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from torch.autograd.function import once_differentiable
+from torch.autograd import forward_ad
 
 from lanewise import _layers
 
@@ -65,6 +65,8 @@ def backward(
 def checked(layout: _layers.Layout, tensors: Sequence[torch.Tensor]) -> list[torch.Tensor]:
     """The tensors as the kernels take them: of one type and device, and contiguous."""
     rows = tensors[0]
+    if rows.layout is not torch.strided:
+        raise RuntimeError(f"a layer takes dense tensors, not {rows.layout}; use .to_dense() or .values()")
     if rows.ndim == 0 or rows.shape[-1] != layout.shape.inputs:
         raise RuntimeError(
             f"this is a {layout.native.describe()}, so the last axis must be {layout.shape.inputs} long; "
@@ -92,12 +94,60 @@ class _Layer(torch.autograd.Function):
         return forward(layout, tensors)
 
     @staticmethod
-    @once_differentiable  # type: ignore[untyped-decorator]
     def backward(context: Any, pull: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-        return None, *backward(context.layout, context.saved_tensors, pull, context.needs_input_grad[1:])
+        layout, tensors, wanted = context.layout, context.saved_tensors, context.needs_input_grad[1:]
+        if not torch.is_grad_enabled():
+            return None, *backward(layout, tensors, pull, wanted)
+        by_rows = transposed(layout.shape, pull, tensors[1:]) if wanted[0] else None
+        return None, by_rows, *_WeightGradients.apply(layout, wanted[1:], pull, *tensors)
+
+
+class _Transposed(torch.autograd.Function):
+    """The input's gradient, which is linear in `pull`, so it has derivatives of any order."""
+
+    @staticmethod
+    def forward(context: Any, layout: _layers.Layout, pull: torch.Tensor, *factors: torch.Tensor) -> Any:
+        context.layout = layout
+        context.save_for_backward(pull, *factors)
+        unread = pull.new_empty((*pull.shape[:-1], layout.shape.inputs))
+        return backward(layout, checked(layout, [unread, *factors]), pull, [True] + [False] * len(factors))[0]
+
+    @staticmethod
+    def backward(context: Any, rows: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        layout, (pull, *factors), wanted = context.layout, context.saved_tensors, context.needs_input_grad[1:]
+        by_pull = apply(layout.shape, [rows, *factors]) if wanted[0] else None
+        return None, by_pull, *_WeightGradients.apply(layout, wanted[1:], pull, rows.resolve_neg(), *factors)
+
+
+class _WeightGradients(torch.autograd.Function):
+    """It stays in the graph so that a further derivative is an error, and not silently zero."""
+
+    @staticmethod
+    def forward(
+        _context: Any,
+        layout: _layers.Layout,
+        wanted: Sequence[bool],
+        pull: torch.Tensor,
+        *tensors: torch.Tensor,
+    ) -> tuple[torch.Tensor | None, ...]:
+        return tuple(backward(layout, tensors, pull, [False, *wanted])[1:])
+
+    @staticmethod
+    def backward(*_: Any) -> None:
+        raise RuntimeError(
+            "a lanewise layer has no derivative of its weights' gradients; use nn.Linear there"
+        )
+
+
+def transposed(shape: _layers.Shape, pull: torch.Tensor, factors: Sequence[torch.Tensor]) -> torch.Tensor:
+    layout = _layers.layout(shape._replace(bias=False))
+    return _Transposed.apply(layout, pull, *factors[: len(layout.factors)])
 
 
 def apply(shape: _layers.Shape, tensors: list[torch.Tensor]) -> torch.Tensor:
     layout = _layers.layout(shape)
     tensors = checked(layout, tensors)
-    return _Layer.apply(layout, *tensors) if torch.is_grad_enabled() else forward(layout, tensors)
+    # Going round autograd would drop a dual tensor's tangent without a word.
+    if torch.is_grad_enabled() or forward_ad._current_level >= 0:
+        return _Layer.apply(layout, *tensors)
+    return forward(layout, tensors)

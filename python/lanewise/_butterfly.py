@@ -50,8 +50,10 @@ class Butterfly(LinearOperator):
         descending: bool = False,
     ) -> None:
         outputs, inputs = shape
-        self._layer = _layers.completed(kind, inputs, outputs, block, rank, descending, "bias" in factors)
         given = {name: _real_array(f"'{name}'", values) for name, values in factors.items()}
+        widths = {name: values.shape[-1] for name, values in given.items() if values.ndim > 0}
+        block, rank = block or widths.get("first"), rank or widths.get("down")
+        self._layer = _layers.completed(kind, inputs, outputs, block, rank, descending, "bias" in factors)
         wanted = {factor.name: factor.axes for factor in _layers.layout(self._layer).factors}
         if (found := {name: values.shape for name, values in given.items()}) != wanted:
             raise ValueError(f"a {_layers.describe(self._layer)} has the factors {wanted}, not {found}")

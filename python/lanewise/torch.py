@@ -7,7 +7,6 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from lanewise import _layers, _options
-from lanewise._pickles import stamp, unstamp
 
 try:
     import torch
@@ -16,127 +15,19 @@ except ModuleNotFoundError as error:
         "lanewise.torch needs PyTorch: pip install 'lanewise[torch]'", name="torch"
     ) from error
 
-from lanewise import _autograd, _operators
+from lanewise._structured import StructuredLinear
 
 if TYPE_CHECKING:
     from lanewise._butterfly import Butterfly
 
 __all__ = ["ButterflyLinear", "LowRankLinear", "MonarchLinear", "PixelflyLinear", "load", "replace_linear"]
 
-# The compiler cannot ask the extension for these.
-_FACTORS = {
-    "butterfly": ["levels"],
-    "rotation": ["angles"],
-    "monarch": ["first", "second"],
-    "pixelfly": ["blocks", "down", "up"],
-    "lowrank": ["down", "up"],
-}
-
-
-def _compute(shape: _layers.Shape, tensors: list[torch.Tensor]) -> torch.Tensor:
-    rows = tensors[0]
-    if (
-        torch.compiler.is_compiling()
-        or type(rows) is not torch.Tensor
-        or rows.is_meta
-        or torch.jit.is_tracing()
-    ):
-        return _operators.layer(tensors, *shape)
-    return _autograd.apply(shape, tensors)
-
-
-class _StructuredLinear(torch.nn.Module):
-    # PyTorch stores it with a state_dict.
-    _version = 1
-
-    def __init__(self, shape: _layers.Shape, device: Any, dtype: Any) -> None:
-        super().__init__()
-        self._shape = shape
-        self.in_features, self.out_features = shape.inputs, shape.outputs
-        for factor in _layers.layout(shape).factors:
-            setattr(
-                self, factor.name, torch.nn.Parameter(torch.empty(factor.axes, device=device, dtype=dtype))
-            )
-        if not shape.bias:
-            self.register_parameter("bias", None)
-        self.reset_parameters()
-
-    def reset_parameters(self) -> None:
-        """The matrix then keeps the size of the values that pass through it."""
-        with torch.no_grad():
-            self._reset_factors()
-            if self.bias is not None:
-                self.bias.uniform_(-1, 1).div_(math.sqrt(self.in_features))
-
-    def _reset_factors(self) -> None:
-        raise NotImplementedError
-
-    def forward(self, input: torch.Tensor) -> torch.Tensor:
-        return self._multiply(input, self.bias)
-
-    @property
-    def weight(self) -> torch.Tensor:
-        """The dense matrix, made anew at each use."""
-        like = getattr(self, _FACTORS[self._shape.kind][0])
-        return self._multiply(torch.eye(self.in_features, dtype=like.dtype, device=like.device), None).T
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """For `load`, `lanewise.Butterfly.load` and `lanewise butterfly apply`."""
-        from lanewise._butterfly import Butterfly
-
-        shape = self._shape._replace(bias=self.bias is not None)
-        weights = torch.cat(
-            [getattr(self, f.name).detach().flatten() for f in _layers.layout(shape).factors]
-        ).cpu()
-        Butterfly._from_weights(
-            shape, weights.to(torch.promote_types(weights.dtype, torch.float32)).numpy()
-        ).save(path)
-
-    def _multiply(self, rows: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
-        shape = (
-            self._shape
-            if (bias is not None) == self._shape.bias
-            else self._shape._replace(bias=bias is not None)
-        )
-        tensors = [rows, *[getattr(self, name) for name in _FACTORS[shape.kind]]]
-        if bias is not None:
-            tensors.append(bias)
-        stored = tensors[1].dtype
-        if rows.dtype is stored and stored.itemsize >= 4:
-            return _compute(shape, tensors)
-        if rows.is_floating_point() and (rows.dtype is stored or torch.is_autocast_enabled(rows.device.type)):
-            wide = torch.promote_types(stored, torch.float32)
-            return _compute(shape, [tensor.to(wide) for tensor in tensors]).to(rows.dtype)
-        return _compute(shape, tensors)
-
-    def extra_repr(self) -> str:
-        return f"{_layers.describe(self._shape)}, bias={self.bias is not None}"
-
-    def _load_from_state_dict(self, state: Any, prefix: str, metadata: Any, *others: Any) -> None:
-        errors = others[-1]
-        if metadata.get("version", 1) > self._version:
-            errors.append(f"'{prefix}' has format {metadata['version']}, which needs a newer lanewise")
-            return
-        for factor in _layers.layout(self._shape).factors:
-            values = state.get(prefix + factor.name)
-            if torch.is_tensor(values) and not values.is_meta and not values.isfinite().all():
-                errors.append(f"'{prefix}{factor.name}' has weights that are NaN or infinite")
-                return
-        super()._load_from_state_dict(state, prefix, metadata, *others)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return stamp({**super().__getstate__(), "_shape": tuple(self._shape)}, 1)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        state = unstamp(state, 1, self)
-        super().__setstate__({**state, "_shape": _layers.Shape(*state["_shape"])})
-
 
 def _spread(factor: torch.Tensor, terms: float) -> None:
     factor.uniform_(-1, 1).mul_(math.sqrt(3 / terms))
 
 
-class ButterflyLinear(_StructuredLinear):
+class ButterflyLinear(StructuredLinear):
     """log2(N) levels of 2 x 2 blocks: 2 N log2(N) weights, or with `angles` a quarter as many."""
 
     def __init__(
@@ -165,15 +56,8 @@ class ButterflyLinear(_StructuredLinear):
             own.copy_(angles.cos().unsqueeze(2))
             other.copy_(torch.stack([-angles.sin(), angles.sin()], 2))
 
-    # A fit may choose the other order of the levels, so the state_dict carries it.
-    def get_extra_state(self) -> torch.Tensor:
-        return torch.tensor([int(self._shape.descending)], device="cpu")
 
-    def set_extra_state(self, state: torch.Tensor) -> None:
-        self._shape = self._shape._replace(descending=bool(state))
-
-
-class MonarchLinear(_StructuredLinear):
+class MonarchLinear(StructuredLinear):
     """Two block-diagonal factors with a transposition between them: about 2 N sqrt(N) weights."""
 
     def __init__(
@@ -195,7 +79,7 @@ class MonarchLinear(_StructuredLinear):
         _spread(self.second, self.in_features / self._shape.block)
 
 
-class PixelflyLinear(_StructuredLinear):
+class PixelflyLinear(StructuredLinear):
     """A flat block butterfly plus a low-rank term."""
 
     def __init__(
@@ -219,7 +103,7 @@ class PixelflyLinear(_StructuredLinear):
         _spread(self.up, 2 * self._shape.rank)
 
 
-class LowRankLinear(_StructuredLinear):
+class LowRankLinear(StructuredLinear):
     """Two thin factors."""
 
     def __init__(
@@ -241,7 +125,7 @@ class LowRankLinear(_StructuredLinear):
         _spread(self.up, self._shape.rank)
 
 
-_CLASSES: dict[str, type[_StructuredLinear]] = {
+_CLASSES: dict[str, type[StructuredLinear]] = {
     "butterfly": ButterflyLinear,
     "rotation": ButterflyLinear,
     "monarch": MonarchLinear,
@@ -250,14 +134,14 @@ _CLASSES: dict[str, type[_StructuredLinear]] = {
 }
 
 
-def _make(shape: _layers.Shape, device: Any, dtype: Any) -> _StructuredLinear:
+def _make(shape: _layers.Shape, device: Any, dtype: Any) -> StructuredLinear:
     kind = _CLASSES[_options.choice("kind", shape.kind, *_CLASSES)]
     layer = kind.__new__(kind)
-    _StructuredLinear.__init__(layer, shape, device, dtype)
+    StructuredLinear.__init__(layer, shape, device, dtype)
     return layer
 
 
-def _take_over(layer: _StructuredLinear, source: "Butterfly") -> None:
+def _take_over(layer: StructuredLinear, source: "Butterfly") -> None:
     layer._shape = layer._shape._replace(descending=source._layer.descending)
     with torch.no_grad():
         for name, values in source.factors.items():
@@ -274,15 +158,39 @@ def load(path: str | os.PathLike[str]) -> torch.nn.Module:
     return layer
 
 
-def _fit(layer: _StructuredLinear, linear: torch.nn.Linear, name: str) -> None:
+def _fit(layer: StructuredLinear, linear: torch.nn.Linear, name: str) -> None:
     from lanewise._butterfly import Butterfly
 
     shape, matrix = layer._shape, linear.weight.detach().cpu().double().numpy()
     fitted = Butterfly.fit(matrix, shape.kind, block=shape.block or None, rank=shape.rank or None)
     for note in fitted.notes or []:
-        warnings.warn(f"{name}: {note}", stacklevel=3)
+        warnings.warn(f"{name}: {note}", stacklevel=4)
+    first = getattr(layer, "first", getattr(layer, "down", None))
+    at_random = None if first is None else first.detach().clone()
     _take_over(layer, fitted)
+    if first is not None:
+        # A hidden value with zeros on both sides would never learn.
+        unused = (layer.second == 0).all(0)[:, None] if shape.kind == "monarch" else (layer.up == 0).all(1)
+        first.data = torch.where(unused, at_random, first.data)
     layer.bias = linear.bias
+
+
+def _stand_in(
+    old: torch.nn.Linear, name: str, kind: str, fit: bool, block: int | None, rank: int | None
+) -> StructuredLinear:
+    try:
+        shape = _layers.completed(
+            kind, old.in_features, old.out_features, block, rank, False, old.bias is not None
+        )
+        layer = _make(shape, old.weight.device, old.weight.dtype)
+        layer.train(old.training).requires_grad_(old.weight.requires_grad)
+        if old.bias is not None:
+            layer.bias.requires_grad_(old.bias.requires_grad)
+        if fit:
+            _fit(layer, old, name)
+    except ValueError as error:
+        raise ValueError(f"layer '{name}': {error}") from error
+    return layer
 
 
 def replace_linear(
@@ -299,7 +207,7 @@ def replace_linear(
 
     The new layers start at random, or with `fit` from the old weights; a poor fit warns. Layers stay that are
     narrower than `min_features` on either side, that are or lie within a name in `skip`, that are of a
-    subclass, or whose weight another module shares.
+    subclass, that have hooks (as pruned ones do), or whose weight another module shares.
     """
     _options.choice("kind", kind, *_CLASSES)
     modules = dict(model.named_modules(remove_duplicate=False))
@@ -312,18 +220,13 @@ def replace_linear(
         )
     owners = [id(parameter) for module in model.modules() for parameter in module.parameters(recurse=False)]
     kept = {module for name in skip for module in modules[name].modules()}
-    made: dict[torch.nn.Module, _StructuredLinear] = {}
+    made: dict[torch.nn.Module, StructuredLinear] = {}
     for name, old in model.named_modules():
         if type(old) is not torch.nn.Linear or old in kept or owners.count(id(old.weight)) != 1:
             continue
-        if min(old.in_features, old.out_features) >= min_features:
-            shape = _layers.completed(
-                kind, old.in_features, old.out_features, block, rank, False, old.bias is not None
-            )
-            made[old] = _make(shape, old.weight.device, old.weight.dtype)
-            made[old].train(old.training).requires_grad_(old.weight.requires_grad)
-            if fit:
-                _fit(made[old], old, name)
+        has_hooks = old._forward_hooks or old._forward_pre_hooks or old._backward_hooks
+        if min(old.in_features, old.out_features) >= min_features and not has_hooks:
+            made[old] = _stand_in(old, name, kind, fit, block, rank)
     # Only now, so that an error above leaves the model as it was.
     names = [name for name, old in modules.items() if old in made]
     for name in names:
@@ -331,7 +234,7 @@ def replace_linear(
         setattr(modules[parent], attribute, made[modules[name]])
     # In evaluation, these two would otherwise go round the layers, to their dense weights.
     for module in model.modules():
-        if any(isinstance(part, _StructuredLinear) for part in module.modules()):
+        if any(isinstance(part, StructuredLinear) for part in module.modules()):
             if isinstance(module, torch.nn.TransformerEncoderLayer):
                 module.activation_relu_or_gelu = 0
             if isinstance(module, torch.nn.TransformerEncoder):

@@ -17,12 +17,13 @@ constexpr std::size_t layer_format = 1;
 constexpr const char* format_key = "lanewise_butterfly";
 
 std::string checksum_of(const Butterfly& layer) {
-  return std::visit(
-      [](const auto& weights) {
-        return std::to_string(
-            crc32_z(0, reinterpret_cast<const Bytef*>(weights.data()), std::span(weights).size_bytes()));
-      },
-      layer.weights);
+  const auto extend = [](uLong sum, const auto& values) {
+    return crc32_z(sum, reinterpret_cast<const Bytef*>(values.data()), std::span(values).size_bytes());
+  };
+  const LayerShape shape = completed(layer.shape);
+  const uLong start = extend(0, fmt::format("{} {} {:d}", shape.inputs, shape.outputs, shape.descending));
+  return std::to_string(
+      std::visit([&](const auto& weights) { return extend(start, weights); }, layer.weights));
 }
 
 LayerShape stored_shape(const Safetensors& stored) {
@@ -77,8 +78,8 @@ Butterfly stored_layer(const Safetensors& stored) {
   checked_shape(layer);
   if (stored.metadata.contains("crc32") && stored.metadata.at("crc32") != checksum_of(layer)) {
     throw InputError(
-        "the weights are damaged, as they do not match their checksum; copy or save the file again. If you "
-        "changed them yourself, remove 'crc32' from the metadata");
+        "the layer is damaged, as it does not match its checksum; copy or save the file again. If you "
+        "changed it yourself, remove 'crc32' from the metadata");
   }
   return layer;
 }

@@ -15,15 +15,25 @@
 namespace lanewise::cli {
 namespace {
 
+bool counts_up(const Column& column, std::size_t rows) {
+  for (std::size_t row = 1; row < rows; ++row)
+    if (number_at(column, row) != number_at(column, row - 1) + 1) return false;
+  return true;
+}
+
 /// A first column that names the rows, or numbers them under an empty heading as data frames do.
 bool starts_with_row_names(const Table& table) {
   const Column& first = table.columns[0];
   if (table.columns.size() < 2) return false;
-  if (first.type != ColumnType::number) return true;
-  if (!is_unnamed(first.name) || is_unnamed(table.columns[1].name)) return false;
-  for (std::size_t row = 1; row < table.rows; ++row)
-    if (number_at(first, row) != number_at(first, row - 1) + 1) return false;
-  return true;
+  if (first.type == ColumnType::number)
+    return is_unnamed(first.name) && !is_unnamed(table.columns[1].name) && counts_up(first, table.rows);
+  // Otherwise it is a column of numbers with a faulty cell.
+  const auto is_number = [](std::string_view cell) {
+    return parse_number(cell, '.') || parse_number(cell, ',');
+  };
+  return 2 * (std::ranges::count_if(first.levels, is_number) +
+              std::ranges::count_if(first.cells, is_number)) <
+         std::ssize(first.levels) + std::ssize(first.cells);
 }
 
 }  // namespace
@@ -69,11 +79,21 @@ NumberFile::NumberFile(const std::string& path, Run& run) {
       table.source = path;
     });
   } else {
+    for (const char* ending : {".npz", ".safetensors", ".pt", ".pth", ".ckpt", ".pkl"}) {
+      if (lower_case(path).ends_with(ending))
+        throw InputError(fmt::format(
+            "{}: this kind of file holds many arrays; write the one that you mean with numpy.save", path));
+    }
     table = run.read_table(path);
     if (starts_with_row_names(table)) {
       run.executor().note(fmt::format("The first column of {} names its rows, and is left out.", path));
       table.columns.erase(table.columns.begin());
       table.matrix.reset();
+    } else if (table.rows > 3 && table.columns[0].type == ColumnType::number &&
+               counts_up(table.columns[0], table.rows)) {
+      run.executor().note(fmt::format(
+          "The first column of {} counts up, and is taken as data; remove it if it only numbers the rows.",
+          path));
     }
     // Text is float64, however few digits it has.
     if (table.first_line != 0) table.matrix.reset();

@@ -45,7 +45,7 @@ struct ButterflyPlanJob {
     const auto kib = [](std::size_t bytes) { return static_cast<double>(bytes) / 1024; };
     std::string text = fmt::format(
         "{}, batch {}, forward in float32\nEvery figure is modelled, and the model is unvalidated.\n"
- "It leaves out code and buffers, so a real IPU is slower and fills sooner.\n\n"
+        "It leaves out code and buffers, so a real IPU is slower and fills sooner.\n\n"
         "GC200 IPU (modelled)\n  memory a tile  {:.1f} of {:.0f} KiB, so it {}: weights {:.1f}, values "
         "{:.1f}, working room {:.1f}\n",
         butterfly::describe(shape), batch, kib(ipu.tile_bytes()), kib(butterfly::Gc200::tile_bytes),

@@ -79,6 +79,9 @@ def test_bad_numbers_name_their_cause(lanewise):
     assert "row 5" in refusal(lanewise, "fit", "gap.npy")
     np.save("cube.npy", np.ones((4, 4, 4)))
     assert "two axes" in refusal(lanewise, "fit", "cube.npy")
+    Path("typo.csv").write_text("1,2,3\n4..1,5,6\n7,8,9\n")
+    assert "'4..1'" in refusal(lanewise, "fit", "typo.csv")
+    assert "numpy.save" in refusal(lanewise, "fit", LAYER)
     assert "not a safetensors file" in refusal(lanewise, "apply", "gap.npy", LAYER)
 
 
@@ -106,6 +109,8 @@ def rewritten(metadata=None, levels=None, data=lambda values: values):
         (lambda: rewritten(data=lambda values: values[:-1]), "cut off"),
         (lambda: rewritten(data=lambda values: b"\xff" * 8 + values[8:]), "weight 1 of 'levels' is NaN"),
         (lambda: rewritten(data=lambda values: bytes(8) + values[8:]), "checksum"),
+        (lambda: rewritten({"descending": "1"}), "checksum"),
+        (lambda: rewritten({"outputs": "30"}), "checksum"),
         (lambda: struct.pack("<Q", 2**62) + b"{}", "cut off"),
         (lambda: struct.pack("<Q", 2) + b"{}", "not a layer that lanewise saved"),
         (lambda: struct.pack("<Q", 400_006) + b'{"a":' + b"[" * 200_000 + b"]" * 200_000 + b"}", "damaged"),

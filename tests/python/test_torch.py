@@ -11,6 +11,7 @@ import scipy.linalg
 import torch
 from dense_layers import dense, distance
 from torch import nn
+from torch.autograd import forward_ad
 
 import lanewise.torch as lt
 from lanewise import Butterfly, _core, _layers, devices
@@ -96,8 +97,37 @@ def test_it_stands_in_for_linear(make):
     assert make(24, 40, bias=False).bias is None
     assert make(24, 40, device="meta")(torch.empty(3, 24, device="meta")).shape == (3, 40)
     with torch.autocast("cpu"):
-        assert layer(torch.randn(2, 24).bfloat16()).dtype == torch.bfloat16
+        assert {layer(torch.ones(24, dtype=d)).dtype for d in (torch.float32, torch.bfloat16)} == {
+            torch.bfloat16
+        }
+    narrow = make(40, 24, bias=False)
+    torch.testing.assert_close(narrow.weight, narrow(torch.eye(40)).T)
     assert 0.7 < make(512, 512)(torch.randn(64, 512)).std() < 1.4
+
+
+@every_kind
+def test_a_gradient_penalty_has_its_gradients_and_the_rest_is_refused(make):
+    layer, rows = make(5, 6).double(), torch.randn(3, 5).double().requires_grad_()
+
+    def slopes(rows, *_):
+        return torch.autograd.grad(layer(rows).tanh().sum(), rows, create_graph=True)[0]
+
+    assert torch.autograd.gradcheck(slopes, (rows, *layer.parameters()))
+    assert torch.autograd.gradgradcheck(slopes, (rows,))
+    by_weights = torch.autograd.grad(layer(rows).tanh().sum(), list(layer.parameters()), create_graph=True)
+    with pytest.raises(RuntimeError, match="weights' gradients"):
+        torch.autograd.grad(by_weights[0].sum(), rows, allow_unused=True)
+    with torch.no_grad(), forward_ad.dual_level(), pytest.raises(NotImplementedError):
+        layer(forward_ad.make_dual(rows, rows))
+
+
+@pytest.mark.parametrize("kind", ["butterfly", "monarch", "pixelfly", "lowrank"])
+def test_the_fit_of_zeros_can_learn(kind):
+    model = nn.Sequential(nn.Linear(128, 128, bias=False))
+    nn.init.zeros_(model[0].weight)
+    lt.replace_linear(model, kind, fit=True)
+    model(torch.randn(8, 128)).sum().backward()
+    assert not model[0].weight.any() and list(model.parameters())[-1].grad.any()
 
 
 def test_no_tensor_is_copied_and_only_the_input_is_kept(monkeypatch):
@@ -142,6 +172,8 @@ def test_bad_input_names_its_cause():
     state = layer.state_dict()
     with pytest.raises(RuntimeError, match="NaN"):
         layer.load_state_dict({**state, "levels": state["levels"] * torch.nan})
+    with pytest.raises(RuntimeError, match=r"size mismatch.*\[8, 8\].*\[7, 8\]"):
+        lt.ButterflyLinear(7, 8).load_state_dict(state)
     state._metadata[""]["version"] = 2
     with pytest.raises(RuntimeError, match="newer lanewise"):
         layer.load_state_dict(state)
@@ -174,9 +206,12 @@ def test_a_swap_can_keep_the_weights_and_warns_where_it_cannot():
 
 
 def test_a_swap_leaves_shared_and_skipped_weights():
-    model = nn.ModuleDict({name: nn.Linear(128, 128) for name in "abc"} | {"words": nn.Embedding(128, 128)})
+    model = nn.ModuleDict({name: nn.Linear(128, 128) for name in "abcd"} | {"words": nn.Embedding(128, 128)})
     model["a"].weight, model["again"] = model["words"].weight, model["c"]
+    model["d"].register_forward_hook(print)
+    model["c"].weight.requires_grad_(False)
     assert lt.replace_linear(model, skip=["b"]) == ["c", "again"] and model["again"] is model["c"]
+    assert model["c"].bias.requires_grad and not model["c"].levels.requires_grad
 
 
 def test_a_transformer_uses_the_new_layers_in_evaluation_too():
