@@ -46,10 +46,10 @@ add_library(lanewise::lanewise ALIAS lanewise)
 target_include_directories(lanewise PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(lanewise PUBLIC cxx_std_20)
 target_link_libraries(
-  lanewise PRIVATE "$<BUILD_INTERFACE:lanewise_internal;TBB::tbb;Eigen3::Eigen;ZLIB::ZLIB;OpenCL::Headers;stb::stb;xbyak::xbyak>"
+  lanewise PRIVATE "$<BUILD_INTERFACE:lanewise_internal;TBB::tbb;Eigen3::Eigen;ZLIB::ZLIB;OpenCL::Headers;stb::stb;xbyak::xbyak;toml::toml>"
                    "$<INSTALL_INTERFACE:fmt::fmt;TBB::tbb;ZLIB::ZLIB>" ${CMAKE_DL_LIBS})
 
-foreach(layer base gpu io blocks tsne kmeans tree align nets butterfly map cli)
+foreach(layer base gpu io blocks page tsne kmeans tree align nets butterfly sim map cli)
   add_subdirectory(src/${layer})
 endforeach()
 lanewise_unite(lanewise)

@@ -99,6 +99,15 @@ endif()
 add_library(xbyak::xbyak INTERFACE IMPORTED)
 target_include_directories(xbyak::xbyak INTERFACE ${XBYAK_HEADERS})
 
+# Reads scenes. Only its headers are used.
+find_path(TOML_HEADERS toml++/toml.h)
+if(NOT TOML_HEADERS)
+  lanewise_download(toml https://github.com/marzer/tomlplusplus/archive/refs/tags/v3.3.0.tar.gz SOURCE_SUBDIR include)
+  set(TOML_HEADERS ${toml_SOURCE_DIR}/include)
+endif()
+add_library(toml::toml INTERFACE IMPORTED)
+target_include_directories(toml::toml INTERFACE ${TOML_HEADERS})
+
 # The figure's font, which is built in.
 find_file(DEJAVU_SANS DejaVuSans.ttf
           PATH_SUFFIXES share/fonts/truetype/dejavu share/fonts/dejavu-sans-fonts share/fonts/TTF)

@@ -1,4 +1,4 @@
-"""t-SNE, k-means and trees in place of scikit-learn's; alignment; interaction nets; butterfly layers."""
+"""t-SNE, k-means and trees in place of scikit-learn's; alignment, nets, butterfly layers and physics."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ _MODULES = {
     "map": "_map",
     "nets": "nets",
     "significance": "_align",
+    "sim": "sim",
 }
 __all__ = [
     "TSNE",
@@ -35,10 +36,11 @@ __all__ = [
     "map",
     "nets",
     "significance",
+    "sim",
 ]
 
 if TYPE_CHECKING:
-    from lanewise import nets
+    from lanewise import nets, sim
     from lanewise._align import Significance, significance
     from lanewise._butterfly import Butterfly
     from lanewise._core import __version__

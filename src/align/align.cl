@@ -39,10 +39,7 @@ FUNCTION uint draw_below(uint offset, uint mask, uint limit, uint counter) {
 }
 
 FUNCTION ulong shuffle_key(GLOBAL const uint* unit, uint shuffle) {
-  ulong x = ((ulong)unit[KEY_HIGH] << 32 | unit[KEY_LOW]) + (ulong)shuffle * 0x9E3779B97F4A7C15UL;
-  x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9UL;
-  x = (x ^ (x >> 27)) * 0x94D049BB133111EBUL;
-  return x ^ (x >> 31);
+  return draw_bits((ulong)unit[KEY_HIGH] << 32 | unit[KEY_LOW], (ulong)shuffle - 1);
 }
 
 // An item's counts lie GROUP words apart.

@@ -26,6 +26,12 @@ void Executor::parallel_for(std::size_t count, std::size_t grain,
   });
 }
 
+void Executor::parallel_for_to_end(std::size_t count, std::size_t grain,
+                                   const std::function<void(std::size_t, std::size_t)>& body) const {
+  pool_->run(ceil_div(count, grain),
+             [&](std::size_t chunk) { body(chunk * grain, std::min(count, (chunk + 1) * grain)); });
+}
+
 void Executor::check_cancelled() const {
   if (context_.cancel != nullptr && context_.cancel->load(std::memory_order_relaxed)) throw Cancelled();
 }

@@ -24,7 +24,8 @@ class Device;
 constexpr std::size_t ceil_div(std::size_t count, std::size_t step) { return (count + step - 1) / step; }
 constexpr std::size_t round_up(std::size_t count, std::size_t step) { return ceil_div(count, step) * step; }
 
-/// Only `parallel_for`, `map_chunks`, `sum` and `check_cancelled` may be called from inside a parallel loop.
+/// Only the `parallel_for`s, `map_chunks`, `sum` and `check_cancelled` may be called from inside a parallel
+/// loop.
 class Executor {
  public:
   static constexpr int max_threads = 1024;
@@ -43,6 +44,10 @@ class Executor {
   /// cuts never depend on the thread count. Each chunk first checks for cancellation.
   void parallel_for(std::size_t count, std::size_t grain,
                     const std::function<void(std::size_t, std::size_t)>& body) const;
+
+  /// The same without that check, for work that must not be left half done.
+  void parallel_for_to_end(std::size_t count, std::size_t grain,
+                           const std::function<void(std::size_t, std::size_t)>& body) const;
 
   /// Each chunk's body(begin, end), in order.
   template <class Body>

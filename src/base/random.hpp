@@ -21,6 +21,8 @@ class Random {
   /// An independent sequence, for one purpose or one repeat.
   Random stream(std::uint64_t index) const { return Random(~bits(index)); }
 
+  /// For kernels, whose `draw_bits(key, index)` is `bits(index)`.
+  std::uint64_t key() const { return key_; }
   std::uint64_t bits(std::uint64_t index) const { return mix_bits(key_ + (index + 1) * golden_ratio); }
   /// In [0, 1).
   double uniform(std::uint64_t index) const { return static_cast<double>(bits(index) >> 11) * 0x1p-53; }

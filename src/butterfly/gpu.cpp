@@ -32,10 +32,6 @@ void for_each_batch(const LayerShape& shape, std::size_t rows, const Executor& e
   }
 }
 
-void read_into(const gpu::Floats& array, float* to) {
-  array.device().driver().read(array.memory(), to, array.size() * sizeof(float));
-}
-
 }  // namespace
 
 void run_resident(const Forward<float>& pass, gpu::Device& device) {
@@ -58,7 +54,7 @@ void run_from_host(const Forward<float>& pass, const Executor& executor) {
         device, std::span(pass.given[input_place] + first * shape.inputs, rows * shape.inputs)};
     const gpu::Floats outputs(device, rows, shape.outputs);
     run_resident(Forward<float>{shape, rows, given.handles<const float>(), handle_of(outputs)}, device);
-    read_into(outputs, pass.outputs + first * shape.outputs);
+    outputs.read_into({pass.outputs + first * shape.outputs, outputs.size()});
   });
 }
 
@@ -79,7 +75,8 @@ void run_from_host(const Backward<float>& pass, const Executor& executor) {
     run_resident(Backward<float>{shape, rows, given.handles<const float>(), handle_of(from),
                                  gradients.handles<float>()},
                  device);
-    if (wanted != nullptr) read_into(gradients.arrays[input_place], wanted + first * shape.inputs);
+    if (wanted != nullptr)
+      gradients.arrays[input_place].read_into({wanted + first * shape.inputs, rows * shape.inputs});
     for (const Factor& factor : factors_of(shape)) {
       const Rows<float> sums = packed_rows(pass.gradients[factor.place], factor.size());
       if (sums.data == nullptr) continue;

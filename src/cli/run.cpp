@@ -17,14 +17,6 @@ Context interruptible(Context context) {
   return context;
 }
 
-bool same_file(const std::string& a, const std::string& b) {
-  std::error_code ignored;
-  const auto resolved = [&](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
-  };
-  return !b.empty() && resolved(a) == resolved(b == "-" ? "/dev/stdin" : b);
-}
-
 /// A table's text must not drive the terminal.
 std::string printable(std::string text) {
   std::ranges::replace_if(

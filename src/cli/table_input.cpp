@@ -169,22 +169,6 @@ PreparedTables TableInput::read_and_prepare(Run& run) {
   return both;
 }
 
-Matrix<double> gather_numbers(const Table& table, const std::vector<std::size_t>& columns) {
-  Matrix<double> numbers(table.rows, columns.size());
-  for (const std::size_t c : columns) require_numbers(table, table.columns[c]);
-  for (std::size_t row = 0; row < table.rows; ++row) {
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      const Column& column = table.columns[columns[i]];
-      numbers[row][i] = column.type == ColumnType::number ? number_at(column, row) : NAN;
-      if (std::isfinite(numbers[row][i])) continue;
-      throw InputError(fmt::format("{}: data row {} of column '{}' is {}; it needs a number", table.source,
-                                   row + 1, excerpt(column.name),
-                                   std::isnan(numbers[row][i]) ? "missing" : "infinite"));
-    }
-  }
-  return numbers;
-}
-
 void declare_tsne_options(Command& command, TsneOptions& options, bool takes_distances) {
   command.number("--perplexity", 1, options.perplexity,
                  "About how many neighbours each row attends to (default 30)");

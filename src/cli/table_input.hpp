@@ -6,6 +6,7 @@
 
 #include "base/buffer.hpp"
 #include "cli/run.hpp"
+#include "io/gather.hpp"
 #include "map/prepare.hpp"
 
 namespace lanewise::cli {
@@ -44,9 +45,6 @@ struct TableInput {
 
 /// The options of t-SNE itself, which `map` has too.
 void declare_tsne_options(Command& command, TsneOptions& options, bool takes_distances = false);
-
-/// These number columns side by side. Throws if a cell is missing or infinite.
-Matrix<double> gather_numbers(const Table& table, const std::vector<std::size_t>& columns);
 
 /// The column that --weights names.
 std::vector<double> read_weights(const Table& table, const std::string& name);

@@ -10,12 +10,13 @@
 namespace lanewise::gpu {
 
 template <class T>
-requires std::same_as<T, float> || std::same_as<T, std::uint32_t> || std::same_as<T, std::uint64_t>
+requires std::floating_point<T> || std::same_as<T, std::uint32_t> || std::same_as<T, std::uint64_t>
 class Array {
  public:
-  static constexpr std::string_view element = std::same_as<T, float> ? "float"
-                                              : sizeof(T) == 4       ? "uint"
-                                                                     : "ulong";
+  static constexpr std::string_view element = std::same_as<T, float>    ? "float"
+                                              : std::same_as<T, double> ? "double"
+                                              : sizeof(T) == 4          ? "uint"
+                                                                        : "ulong";
 
   Array() = default;
   /// It starts unset, and must not outlive the device.
@@ -43,8 +44,13 @@ class Array {
   /// Waits for the device.
   Matrix<T> read() const {
     Matrix<T> values(rows_, columns_);
-    if (size() > 0) device_->driver().read(memory(), values[0], size() * sizeof(T));
+    read_into(values.values());
     return values;
+  }
+  /// The first values, as many as there is room for.
+  void read_into(std::span<T> values) const {
+    if (values.size() > size()) throw std::logic_error("a read runs past its array");
+    if (!values.empty()) device_->driver().read(memory(), values.data(), values.size_bytes());
   }
 
  private:

@@ -18,3 +18,11 @@ FUNCTION float2 add_carefully(float2 sum, float value) {
   const float corrected = value - sum.y, next = sum.x + corrected;
   return make_float2(next, (next - sum.x) - corrected);
 }
+
+// As `Random::bits`.
+FUNCTION ulong draw_bits(ulong key, ulong index) {
+  ulong x = key + (index + 1) * 0x9E3779B97F4A7C15UL;
+  x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9UL;
+  x = (x ^ (x >> 27)) * 0x94D049BB133111EBUL;
+  return x ^ (x >> 31);
+}

@@ -38,6 +38,8 @@ Signature::Signature(const Program& program, std::string_view kernel) : kernel_(
                      : parameter.type == "OUT" ? Parameter::Role::out
                                                : Parameter::Role::value;
     if (parameter.role != Parameter::Role::value) words >> parameter.type;
+    if (parameter.type == "real")
+      parameter.type = program.text.starts_with("#define WIDE\n") ? "double" : "float";
     words >> parameter.name;
   }
 }

@@ -14,6 +14,14 @@ namespace lanewise {
 
 namespace fs = std::filesystem;
 
+bool same_file(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  const auto resolved = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  };
+  return !b.empty() && resolved(a) == resolved(b == "-" ? "/dev/stdin" : b);
+}
+
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   std::error_code ignored;
   // Following links keeps them, and puts the hidden file on the target's own file system.

@@ -8,6 +8,9 @@
 
 namespace lanewise {
 
+/// Through links too. `b` may be empty, or "-" for the standard input.
+bool same_file(const std::string& a, const std::string& b);
+
 /// Writes to a hidden file beside the target, which `commit` renames. Without a commit, nothing changes.
 class OutputFile {
  public:

@@ -7,6 +7,7 @@
 
 #include "base/indices.hpp"
 #include "io/cells.hpp"
+#include "io/gather.hpp"
 #include "io/match.hpp"
 #include "map/select.hpp"
 
@@ -95,15 +96,6 @@ bool has_column(const Table& table, const std::string& name) {
 bool has_names(const Table& table) {
   return std::ranges::any_of(table.columns,
                              [](const Column& c) { return !c.is_annotation && !is_unnamed(c.name); });
-}
-
-void require_numbers(const Table& table, const Column& column) {
-  for (std::size_t row = 0; row < table.rows && column.type != ColumnType::number; ++row) {
-    const std::string text = cell_text(column, row);
-    if (text.empty() || (!is_code(text) && (parse_number(text, '.') || parse_number(text, ',')))) continue;
-    throw InputError(fmt::format("{}: data row {} of column '{}' has '{}'; it needs a number", table.source,
-                                 row + 1, excerpt(column.name), excerpt(text)));
-  }
 }
 
 Features prepare_like(const Table& table, const Table& reference, const Features& prepared,

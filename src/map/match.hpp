@@ -22,9 +22,6 @@ bool has_column(const Table& table, const std::string& name);
 /// False for an array, and for text without a header.
 bool has_names(const Table& table);
 
-/// Throws if a cell is neither a number nor missing.
-void require_numbers(const Table& table, const Column& column);
-
 /// Throws unless the table has every column that `prepared` took from the reference, and no column that the
 /// reference lacks and the options do not withhold. A table without names is matched by order.
 Features prepare_like(const Table& table, const Table& reference, const Features& prepared,

@@ -107,10 +107,8 @@ FUNCTION void halt(Item* item, uint stop, ulong culprit, uint site) {
 
 // As `Dice::below`.
 FUNCTION ulong throw_dice(Item* item, ulong limit) {
-  ulong x = item->dice + 0x9E3779B97F4A7C15UL * atomic_add(item->state + THROWN, 1u);
-  x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9UL;
-  x = (x ^ (x >> 27)) * 0x94D049BB133111EBUL;
-  return (x ^ (x >> 31)) % (ulong)(value_of(limit) < 0 ? -value_of(limit) : value_of(limit)) << 1;
+  const ulong bits = draw_bits(item->dice, (ulong)atomic_add(item->state + THROWN, 1u) - 1);
+  return bits % (ulong)(value_of(limit) < 0 ? -value_of(limit) : value_of(limit)) << 1;
 }
 
 FUNCTION ulong follow(Item* item, ulong port) {

@@ -15,4 +15,5 @@ NB_MODULE(_core, module) {
   bind_align(module);
   bind_nets(module);
   bind_butterfly(module);
+  bind_sim(module);
 }

@@ -15,5 +15,6 @@ void bind_tsne(nanobind::module_& module);
 void bind_align(nanobind::module_& module);
 void bind_nets(nanobind::module_& module);
 void bind_butterfly(nanobind::module_& module);
+void bind_sim(nanobind::module_& module);
 
 }  // namespace lanewise::python

@@ -110,27 +110,29 @@ HWY_INLINE std::uint64_t mask_bits(D d, hn::Mask<D> mask) {
   return bits;
 }
 
-/// Stores the chosen lanes of `keys` and of `ids[0..lanes)` side by side, and returns how many.
-/// It may write a whole vector to each.
-HWY_INLINE std::size_t store_chosen(hn::Mask<Floats> chosen, Vector keys, const std::uint32_t* ids,
-                                    float* keys_out, std::uint32_t* ids_out) {
-  const Floats d;
+/// Stores the chosen lanes side by side, and returns how many. It may write a whole vector.
+HWY_INLINE std::size_t store_chosen_ids(hn::Mask<Floats> chosen, IntVector ids, std::uint32_t* out) {
   const hn::RebindToUnsigned<Floats> du;
-  const auto id_vector = hn::LoadU(du, ids);
 #if HWY_TARGET == HWY_AVX2
   // Highway's own version copies its table to the stack on every call.
   const auto bits = static_cast<unsigned>(_mm256_movemask_ps(chosen.raw));
   const auto order =
       hn::PromoteTo(du, hn::LoadU(hn::Rebind<std::uint8_t, Floats>(), pack_table[bits].data()));
-  hn::StoreU(hn::TableLookupLanes(keys, hn::IndicesFromVec(d, order)), d, keys_out);
-  hn::StoreU(hn::TableLookupLanes(id_vector, hn::IndicesFromVec(du, order)), du, ids_out);
+  hn::StoreU(hn::TableLookupLanes(hn::BitCast(du, ids), hn::IndicesFromVec(du, order)), du, out);
   return static_cast<std::size_t>(std::popcount(bits));
 #else
   // Compressing straight into memory takes a hundred cycles on AMD's Zen 4.
-  hn::StoreU(hn::Compress(id_vector, hn::RebindMask(du, chosen)), du, ids_out);
-  hn::StoreU(hn::Compress(keys, chosen), d, keys_out);
-  return hn::CountTrue(d, chosen);
+  hn::StoreU(hn::Compress(hn::BitCast(du, ids), hn::RebindMask(du, chosen)), du, out);
+  return hn::CountTrue(Floats(), chosen);
 #endif
+}
+
+/// The same for `keys` and `ids[0..lanes)`.
+HWY_INLINE std::size_t store_chosen(hn::Mask<Floats> chosen, Vector keys, const std::uint32_t* ids,
+                                    float* keys_out, std::uint32_t* ids_out) {
+  const IntVector id_vector = hn::LoadU(Ints(), reinterpret_cast<const std::int32_t*>(ids));
+  store_chosen_ids(chosen, hn::BitCast(Ints(), keys), reinterpret_cast<std::uint32_t*>(keys_out));
+  return store_chosen_ids(chosen, id_vector, ids_out);
 }
 
 /// Gathers `lanes8` interleaved (x, y) pairs. One 64-bit load a pair beats two gather instructions.

@@ -26,6 +26,9 @@ struct alignas(8) float2 {
 struct alignas(16) float4 {
   float x, y, z, w;
 };
+struct alignas(16) uint4 {
+  unsigned x, y, z, w;
+};
 static struct { unsigned x; } threadIdx, blockIdx, gridDim;
 
 namespace emulation {
@@ -106,6 +109,10 @@ static unsigned __float_as_uint(float value) { return std::bit_cast<unsigned>(va
 static float __uint_as_float(unsigned bits) { return std::bit_cast<float>(bits); }
 static float sinpi(float x) { return sin(M_PI * x); }
 static float cospi(float x) { return cos(M_PI * x); }
+template <class T>
+static T rsqrt(T x) {
+  return 1 / sqrt(x);
+}
 static float __fdividef(float a, float b) { return a / b; }
 
 template <class T>

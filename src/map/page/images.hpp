@@ -7,7 +7,7 @@
 
 #include "base/executor.hpp"
 #include "lanewise/table.hpp"
-#include "map/page/archive.hpp"
+#include "page/archive.hpp"
 
 namespace lanewise::page {
 

@@ -9,13 +9,38 @@
 #include "lanewise/map.hpp"
 #include "map/details.hpp"
 #include "map/page/choose.hpp"
-#include "map/page/shell.hpp"
 #include "map/palette.hpp"
+#include "page/shell.hpp"
 
 namespace lanewise::page {
 namespace {
 
 using nlohmann::json;
+
+// In this order, each script finds the classes and constants that it needs as it loads.
+// clang-format off
+constexpr Shell map_shell{
+#include "embedded/map/page.html.inc"
+,
+#include "embedded/map/page.css.inc"
+,
+#include "embedded/map/columns.js.inc"
+#include "embedded/map/images.js.inc"
+#include "embedded/map/atlas.js.inc"
+#include "embedded/map/colouring.js.inc"
+#include "embedded/map/telling.js.inc"
+#include "embedded/map/query.js.inc"
+#include "embedded/map/search.js.inc"
+#include "embedded/map/export.js.inc"
+#include "embedded/map/widgets.js.inc"
+#include "embedded/map/legend.js.inc"
+#include "embedded/map/rows.js.inc"
+#include "embedded/map/panel.js.inc"
+#include "embedded/map/about.js.inc"
+#include "embedded/map/marks.js.inc"
+#include "embedded/map/app.js.inc"
+};
+// clang-format on
 
 /// Deflated, for up to a million rows. In base 85 it is a quarter more: just under 30 MB.
 constexpr std::size_t archive_room = 23'400'000;
@@ -37,7 +62,7 @@ class Contents {
     if (pixels) add_images(*pixels);
     add_columns(pixels);
     data_["archive"] = {{"size", archive_.size()}, {"deflated", archive_.deflated_size()}};
-    return wrap_in_page(data_.dump(-1, ' ', false, json::error_handler_t::replace), archive_);
+    return map_shell.wrap(data_.dump(-1, ' ', false, json::error_handler_t::replace), archive_);
   }
 
  private:

@@ -1,18 +1,14 @@
-#include "map/page/shell.hpp"
+#include "page/shell.hpp"
 
 namespace lanewise::page {
 namespace {
 
-constexpr std::string_view markup =
-#include "embedded/map/page.html.inc"
-    ;
-constexpr std::string_view style =
+constexpr std::string_view kit_style =
 #include "embedded/kit/kit.css.inc"
-#include "embedded/map/page.css.inc"
     ;
 // In this order, each file finds the classes and constants that it needs as it loads.
 // clang-format off
-constexpr std::string_view script = "\"use strict\";\n"
+constexpr std::string_view kit_script = "\"use strict\";\n"
 #include "embedded/kit/format.js.inc"
 #include "embedded/kit/dom.js.inc"
 #include "embedded/kit/theme.js.inc"
@@ -22,29 +18,14 @@ constexpr std::string_view script = "\"use strict\";\n"
 #include "embedded/kit/gestures.js.inc"
 #include "embedded/kit/tags.js.inc"
 #include "embedded/kit/plot.js.inc"
-#include "embedded/map/columns.js.inc"
-#include "embedded/map/images.js.inc"
-#include "embedded/map/atlas.js.inc"
-#include "embedded/map/colouring.js.inc"
-#include "embedded/map/telling.js.inc"
-#include "embedded/map/query.js.inc"
-#include "embedded/map/search.js.inc"
-#include "embedded/map/export.js.inc"
-#include "embedded/map/widgets.js.inc"
-#include "embedded/map/legend.js.inc"
-#include "embedded/map/rows.js.inc"
-#include "embedded/map/panel.js.inc"
-#include "embedded/map/about.js.inc"
-#include "embedded/map/marks.js.inc"
-#include "embedded/map/app.js.inc"
     ;
 // clang-format on
 
 }  // namespace
 
-std::string wrap_in_page(std::string_view json, const Archive& archive) {
+std::string Shell::wrap(std::string_view json, const Archive& archive) const {
   std::string page;
-  page.reserve(archive.deflated_size() / 4 * 5 + 2 * json.size() + 2 * script.size());
+  page.reserve(archive.deflated_size() / 4 * 5 + 2 * json.size() + 2 * (kit_script.size() + script.size()));
   std::string_view rest = markup;
   const auto copy_up_to = [&](std::string_view slot) -> std::string& {
     const std::size_t at = rest.find(slot);
@@ -52,12 +33,12 @@ std::string wrap_in_page(std::string_view json, const Archive& archive) {
     rest.remove_prefix(at + slot.size());
     return page;
   };
-  copy_up_to("/*style*/") += style;
+  copy_up_to("/*style*/").append(kit_style) += style;
   copy_up_to("/*data*/");
   // With every '<' escaped, no name can close the script element or open a comment in it.
   for (const char c : json) c == '<' ? page += "\\u003c" : page += c;
   archive.append_letters(copy_up_to("/*archive*/"));
-  copy_up_to("/*script*/") += script;
+  copy_up_to("/*script*/").append(kit_script) += script;
   page += rest;
   return page;
 }

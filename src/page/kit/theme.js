@@ -71,3 +71,11 @@ function alongRamp(stops, share) {
   const first = Math.min(Math.floor(place), stops.length - 2);
   return mixColours(stops[first], stops[first + 1], place - first);
 }
+
+/** Viridis (van der Walt and Smith), turned and trimmed so that high values stand out from the ground. */
+function rampColours() {
+  const stops = isDark()
+    ? [0x46327e, 0x365c8d, 0x277f8e, 0x1fa187, 0x4ac16d, 0xa0da39, 0xfde725]
+    : [0xe5d82e, 0x86d549, 0x35b779, 0x21918c, 0x31688e, 0x443983, 0x440154];
+  return Array.from({ length: 64 }, (_, i) => alongRamp(stops, i / 63));
+}

@@ -1,4 +1,4 @@
-#include "map/page/archive.hpp"
+#include "page/archive.hpp"
 
 #include <zlib.h>
 

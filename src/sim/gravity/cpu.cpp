@@ -1,0 +1,139 @@
+#include "sim/gravity/gravity.hpp"
+
+namespace lanewise::sim {
+namespace {
+
+template <class T>
+class CpuGravity : public Engine {
+  using Kernels = GravityKernels<T>;
+  using Place = typename Kernels::Place;
+
+ public:
+  explicit CpuGravity(Gravity<T>& model)
+      : model_(model),
+        count_(model.count()),
+        leaves_(model.leaves()),
+        accelerations_(3, count_),
+        bodies_(count_),
+        keys_(model.uses_tree ? count_ : 0),
+        nodes_(model.uses_tree ? model.node_room() : 0) {}
+
+  void load(std::size_t /*step*/, const Executor& executor) override { add_up_all(false, executor); }
+  void store(const Executor& /*executor*/) override {}
+  void measure(const Executor& executor) override { add_up_all(true, executor); }
+
+  void advance(std::size_t step, std::size_t count, const Executor& executor) override {
+    Matrix<T> motion_before = model_.motion, accelerations_before = accelerations_;
+    T *const positions = model_.motion[0], *const velocities = model_.motion[3];
+    const T *const pulls = accelerations_[0], dt = model_.laws.dt;
+    try {
+      for (std::size_t done = 1; done <= count; ++done) {
+        for (std::size_t i = 0; i < 3 * count_; ++i)
+          velocities[i] += dt / 2 * pulls[i], positions[i] += dt * velocities[i];
+        add_up_all(false, executor);
+        for (std::size_t i = 0; i < 3 * count_; ++i) velocities[i] += dt / 2 * pulls[i];
+        if (!std::ranges::all_of(model_.motion.values(), [](T value) { return std::isfinite(value); }))
+          throw model_.overflow(step + done);
+      }
+    } catch (const Cancelled&) {
+      std::ranges::copy(motion_before.values(), positions);
+      accelerations_ = std::move(accelerations_before);
+      throw;
+    }
+  }
+
+ private:
+  Body<T> body(std::size_t i) const {
+    const T scale = model_.laws.scale;
+    return {scale * model_.motion[0][i], scale * model_.motion[1][i], scale * model_.motion[2][i],
+            model_.shares[i]};
+  }
+
+  void add_up_all(bool wants_potential, const Executor& executor) {
+    for (std::size_t i = 0; i < count_; ++i) bodies_[i] = body(i);
+    if (model_.uses_tree) make_tree(executor);
+    // A task has about 50 µs of work or more.
+    const std::size_t grain =
+        model_.uses_tree ? 4 * team_size : round_up(ceil_div(1 << 17, count_), team_size);
+    executor.parallel_for(count_, grain, [&](std::size_t begin, std::size_t end) {
+      std::vector<Body<T>> list;
+      for (std::size_t first = begin; first < end; first += team_size) {
+        Pull<T> pull{bodies_, first, std::min(team_size, end - first), model_.laws.softening_squared,
+                     wants_potential};
+        if (model_.uses_tree) pull.first = list_sources(first, list), pull.sources = list;
+        add_up(pull);
+        for (std::size_t member = 0; member < pull.count; ++member) {
+          const std::size_t i = model_.uses_tree ? keys_[first + member].second : first + member;
+          if (wants_potential) model_.potentials[i] = pull.sums[0][member];
+          for (std::size_t axis = 0; !wants_potential && axis < 3; ++axis)
+            accelerations_[axis][i] = model_.laws.pull * pull.sums[axis][member];
+        }
+      }
+    });
+  }
+
+  /// Also sorts the bodies.
+  void make_tree(const Executor& executor) {
+    typename Kernels::Node all{{}, bodies_[0], bodies_[0], 0};
+    for (const Body<T>& own : bodies_) all = Kernels::joined(all, own, own, own, own);
+    const T extent = std::max({all.high.x - all.low.x, all.high.y - all.low.y, all.high.z - all.low.z});
+    executor.parallel_for(count_, 2048, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i)
+        keys_[i] = {Kernels::hilbert_key(bodies_[i], all.low, extent), i};
+    });
+    std::ranges::sort(keys_);
+    for (std::size_t i = 0; i < count_; ++i) bodies_[i] = body(keys_[i].second);
+    for (uint depth = leaves_ + 1; depth-- > 0;) {
+      executor.parallel_for(model_.nodes_at(depth), 1024, [&](std::size_t begin, std::size_t end) {
+        for (Place place{depth, static_cast<uint>(begin)}; place.index < end; ++place.index)
+          nodes_[Kernels::node_number(place)] =
+              Kernels::made_node(place, leaves_, bodies_.data(), count_, nodes_.data(), model_.laws.theta);
+      });
+    }
+  }
+
+  /// Returns where the team itself starts in the list.
+  std::size_t list_sources(std::size_t first_member, std::vector<Body<T>>& list) const {
+    const auto team =
+        nodes_[Kernels::node_number({leaves_ - 1, static_cast<uint>(first_member / team_size)})];
+    std::size_t own_start = 0;
+    list.clear();
+    for (Place place{0, 0}; Kernels::first_body(place, leaves_) < count_;) {
+      const auto& node = nodes_[Kernels::node_number(place)];
+      if (Kernels::is_far(&node, team.low, team.high)) {
+        list.push_back(node.center);
+      } else if (place.depth < leaves_) {
+        place = Kernels::first_child(place);
+        continue;
+      } else {
+        const std::size_t first = Kernels::first_body(place, leaves_);
+        if (first == first_member) own_start = list.size();
+        list.insert(list.end(), bodies_.begin() + first,
+                    bodies_.begin() + std::min(first + (1 << LEAF_BITS), count_));
+      }
+      place = Kernels::passed(place);
+    }
+    // Only bodies that are no longer finite can hide a team from itself.
+    list.resize(std::max(list.size(), own_start + std::min(team_size, count_ - first_member)));
+    return own_start;
+  }
+
+  Gravity<T>& model_;
+  std::size_t count_;
+  uint leaves_;
+  Matrix<T> accelerations_;
+  std::vector<Body<T>> bodies_;
+  std::vector<std::pair<ulong, uint>> keys_;
+  Buffer<typename Kernels::Node> nodes_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Engine> cpu_engine(Gravity<T>& model) {
+  return std::make_unique<CpuGravity<T>>(model);
+}
+template std::unique_ptr<Engine> cpu_engine(Gravity<float>&);
+template std::unique_ptr<Engine> cpu_engine(Gravity<double>&);
+
+}  // namespace lanewise::sim

@@ -1,0 +1,22 @@
+// The planes, spheres and boxes of a scene.
+#pragma once
+
+#include "sim/model.hpp"
+#include "sim/particles/frames.hpp"
+
+namespace lanewise::sim {
+
+struct Shapes {
+  Shapes(const Section& top, const Frames& frames);
+
+  /// Points the swarm at those of a frame.
+  void aim(Swarm& swarm, std::size_t frame) const;
+
+  /// Sorted by their frames.
+  std::vector<Shape> all;
+  std::vector<std::size_t> frame_of;
+  /// Of the spheres and boxes in the camera's frame.
+  Outline outline;
+};
+
+}  // namespace lanewise::sim
