@@ -2,7 +2,7 @@ import argparse
 import os
 from pathlib import Path
 
-from bench import align, csv_reading, data, kmeans, nets, page, tree, tsne, whole_map
+from bench import align, csv_reading, data, kmeans, nets, page, sim, tree, tsne, whole_map
 from bench.limits import measure_limits
 from bench.measure import Bench
 from bench.tables import WORK
@@ -13,7 +13,7 @@ def main() -> None:
     parser.add_argument(
         "part",
         nargs="?",
-        choices=["tsne", "kmeans", "tree", "align", "nets", "map", "page", "csv"],
+        choices=["tsne", "kmeans", "tree", "align", "nets", "sim", "map", "page", "csv"],
         help="default: all",
     )
     parser.add_argument("--threads", type=int, default=os.cpu_count())
@@ -45,6 +45,8 @@ def main() -> None:
         align.run(bench)
     if arguments.part in (None, "nets"):
         nets.run(bench, arguments.inpla, arguments.programs)
+    if arguments.part in (None, "sim"):
+        sim.run(bench)
     if arguments.part in (None, "tsne"):
         tsne.run(bench, arguments.data, arguments.peers)
 

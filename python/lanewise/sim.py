@@ -188,7 +188,8 @@ class Simulation:
         if name not in views:
             raise AttributeError(f"this model has no {name}")
         view: NDArray[Any] = views[name]
-        view.flags.writeable = views["is_state"]
+        if not views["is_state"]:
+            view.flags.writeable = False
         return view
 
     def __reduce__(self) -> NoReturn:

@@ -51,7 +51,8 @@ class XyzFrame {
         {"masses", {"mass", 1}},     {"charge", {"charge", 1}},
         {"charges", {"charge", 1}},  {"initial_charges", {"charge", 1}}};
     for (std::size_t i = 0; i < parts.size(); i += 3) {
-      const std::size_t width = i + 2 < parts.size() ? parse_whole<std::uint16_t>(parts[i + 2]).value_or(0) : 0;
+      const std::size_t width =
+          i + 2 < parts.size() ? parse_whole<std::uint16_t>(parts[i + 2]).value_or(0) : 0;
       const auto meaning = meanings.find(lower_case(parts[i]));
       if (width == 0 || (meaning != meanings.end() && meaning->second.second != width))
         refuse_line(text, remarks, "'Properties' cannot be read; write it as in species:S:1:pos:R:3");

@@ -54,14 +54,14 @@ class CpuGravity : public Engine {
     if (model_.uses_tree) make_tree(executor);
     // A task has about 50 µs of work or more.
     const std::size_t grain =
-        model_.uses_tree ? 4 * team_size : round_up(ceil_div(1 << 17, count_), team_size);
+        model_.uses_tree ? 8 * team_size : round_up(ceil_div(1 << 17, count_), team_size);
     executor.parallel_for(count_, grain, [&](std::size_t begin, std::size_t end) {
-      std::vector<Body<T>> list;
+      std::vector<Body<T>> near;
+      std::vector<Body<float>> far;
       for (std::size_t first = begin; first < end; first += team_size) {
         Pull<T> pull{bodies_, first, std::min(team_size, end - first), model_.laws.softening_squared,
                      wants_potential};
-        if (model_.uses_tree) pull.first = list_sources(first, list), pull.sources = list;
-        add_up(pull);
+        model_.uses_tree ? add_up_by_tree(pull, near, far) : add_up(pull);
         for (std::size_t member = 0; member < pull.count; ++member) {
           const std::size_t i = model_.uses_tree ? keys_[first + member].second : first + member;
           if (wants_potential) model_.potentials[i] = pull.sums[0][member];
@@ -92,30 +92,47 @@ class CpuGravity : public Engine {
     }
   }
 
-  /// Returns where the team itself starts in the list.
-  std::size_t list_sources(std::size_t first_member, std::vector<Body<T>>& list) const {
+  /// A node's error is far above float32's, so those that lie well away from the team are summed in that.
+  void add_up_by_tree(Pull<T>& pull, std::vector<Body<T>>& near, std::vector<Body<float>>& far) const {
+    const std::size_t first_member = pull.first;
     const auto team =
         nodes_[Kernels::node_number({leaves_ - 1, static_cast<uint>(first_member / team_size)})];
-    std::size_t own_start = 0;
-    list.clear();
+    const T well_away = std::max<T>(
+        Kernels::squared(team.high.x - team.low.x, team.high.y - team.low.y, team.high.z - team.low.z) / 256,
+        1e-16);
+    const auto from_team = [&](const Body<T>& own, T mass) {
+      return Body<float>{static_cast<float>(own.x - team.low.x), static_cast<float>(own.y - team.low.y),
+                         static_cast<float>(own.z - team.low.z), static_cast<float>(mass)};
+    };
+    near.clear(), far.clear();
+    for (std::size_t member = 0; member < pull.count; ++member)
+      far.push_back(from_team(bodies_[first_member + member], 0));
+    pull.first = 0;
     for (Place place{0, 0}; Kernels::first_body(place, leaves_) < count_;) {
       const auto& node = nodes_[Kernels::node_number(place)];
-      if (Kernels::is_far(&node, team.low, team.high)) {
-        list.push_back(node.center);
+      if (const T gap = Kernels::gap_between(&node, team.low, team.high); gap > node.opening) {
+        gap > well_away ? far.push_back(from_team(node.center, node.center.mass))
+                        : near.push_back(node.center);
       } else if (place.depth < leaves_) {
         place = Kernels::first_child(place);
         continue;
       } else {
         const std::size_t first = Kernels::first_body(place, leaves_);
-        if (first == first_member) own_start = list.size();
-        list.insert(list.end(), bodies_.begin() + first,
+        if (first == first_member) pull.first = near.size();
+        near.insert(near.end(), bodies_.begin() + first,
                     bodies_.begin() + std::min(first + (1 << LEAF_BITS), count_));
       }
       place = Kernels::passed(place);
     }
     // Only bodies that are no longer finite can hide a team from itself.
-    list.resize(std::max(list.size(), own_start + std::min(team_size, count_ - first_member)));
-    return own_start;
+    near.resize(std::max(near.size(), pull.first + pull.count));
+    pull.sources = near;
+    Pull<float> rough{far, 0, pull.count,
+                      static_cast<float>(std::max<T>(pull.softening_squared, least_square<float>)),
+                      pull.wants_potential};
+    add_up(pull), add_up(rough);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      std::ranges::transform(pull.sums[axis], rough.sums[axis], pull.sums[axis].begin(), std::plus());
   }
 
   Gravity<T>& model_;

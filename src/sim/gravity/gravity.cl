@@ -115,12 +115,12 @@ FUNCTION Node made_node(Place place, uint leaves, GLOBAL const Body* bodies, uin
   return node;
 }
 
-// Whether all within the bounds may take the node as one body. With theta up to 1, that is never one of
-// theirs.
-FUNCTION bool is_far(GLOBAL const Node* node, Body low, Body high) {
+// From a node's centre to the bounds, squared. Beyond the node's opening, all within them take it as one
+// body. With theta up to 1, that is never a node of their own.
+FUNCTION real gap_between(GLOBAL const Node* node, Body low, Body high) {
   const Body c = node->center;
   return squared(max(max(low.x - c.x, c.x - high.x), (real)0), max(max(low.y - c.y, c.y - high.y), (real)0),
-                 max(max(low.z - c.z, c.z - high.z), (real)0)) > node->opening;
+                 max(max(low.z - c.z, c.z - high.z), (real)0));
 }
 
 #ifdef KERNEL
@@ -234,7 +234,7 @@ KERNEL walk_tree(IN(real) sorted, IN(uint) order, uint count, IN(real) tree, uin
   Body sum = {0, 0, 0, 0};
   for (Place place = {0, 0}; first_body(place, leaves) < count;) {
     GLOBAL const Node* node = nodes + node_number(place);
-    if (is_far(node, low, high)) {
+    if (gap_between(node, low, high) > node->opening) {
       sum = pulled(sum, own, node->center, laws.softening_squared, true);
     } else if (place.depth < leaves) {
       place = first_child(place);

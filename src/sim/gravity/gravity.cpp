@@ -62,7 +62,7 @@ Gravity<T>::Gravity(const Section& top, Bodies bodies, Executor& executor)
   if (theta > 1) top.refuse("theta", fmt::format("must be at most 1, not {}", theta));
   const std::string_view method = top.choice("method", {"auto", "direct", "tree"}, "auto");
   uses_tree = method == "tree" || (method == "auto" && (count() > most_for_direct || top.has("theta")));
-  if (uses_tree && method == "auto")
+  if (uses_tree && method == "auto" && !top.has("theta"))
     executor.note("The forces come from a tree; method = \"direct\" makes them exact.");
   if (whole_mass_ == 0) top.refuse("start", "has no mass at all; give a body some");
   if (softening == 0) refuse_shared_places<T>(bodies);
@@ -71,10 +71,9 @@ Gravity<T>::Gravity(const Section& top, Bodies bodies, Executor& executor)
   // use.
   const double extent = std::max(extent_of(bodies.positions), softening),
                scale = extent > 0 ? std::ldexp(1.0, -std::ilogb(extent)) : 1;
-  const double least_square = sizeof(T) == 4 ? 1e-24 : 1e-36,
-               pull = top.number("g", Section::positive, 1) * whole_mass_ * scale * scale;
+  const double pull = top.number("g", Section::positive, 1) * whole_mass_ * scale * scale;
   laws = {static_cast<T>(dt), static_cast<T>(scale), static_cast<T>(pull),
-          static_cast<T>(std::max(std::pow(softening * scale, 2), least_square)), static_cast<T>(theta)};
+          static_cast<T>(std::max(std::pow(softening * scale, 2), least_square<T>)), static_cast<T>(theta)};
   if (!std::isnormal(laws.scale) || !std::isnormal(laws.pull))
     top.refuse("start", "has lengths or masses beyond the precision's range; take other units");
   for (std::size_t i = 0; i < count(); ++i) {

@@ -17,6 +17,10 @@ using Body = typename GravityKernels<T>::Body;
 
 constexpr std::size_t team_size = 1 << TEAM_BITS;
 
+/// Of a softening: one over its root's cube stays within the type, and it within float32.
+template <class T>
+constexpr double least_square = sizeof(T) == 4 ? 1e-24 : 1e-36;
+
 /// What all sources do to a team of them.
 template <class T>
 struct Pull {

@@ -1,6 +1,6 @@
 // Lanes run along the targets, and each source is broadcast. Where the CPU estimates a root to 11 bits, a
-// short series takes its cube to full precision, so the divider is never used: a pair costs 15 multiply-adds
-// in float64, which bind it, and 13 in float32.
+// short series takes its cube to full precision. With AVX2 the divider takes every second vector meanwhile.
+// In float64 a pair costs 18 additions and multiply-adds by the series, and 10 by the divider; they bind it.
 #include "sim/gravity/pull.hpp"
 #include "simd/targets.hpp"
 
@@ -13,68 +13,94 @@ HWY_BEFORE_NAMESPACE();
 namespace lanewise::sim::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
+template <class T>
+using Tag = hn::CappedTag<T, 16>;
+
+constexpr bool has_estimates = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3;
+
 /// weight / square^(Power / 2).
-template <int Power, class D, class V>
-HWY_INLINE V over_root(D d, V weight, V square) {
-  using T = hn::TFromD<D>;
-  if constexpr (HWY_TARGET != HWY_AVX2 && HWY_TARGET != HWY_AVX3) {
+template <int Power, bool Divides, class T>
+HWY_INLINE hn::Vec<Tag<T>> over_root(hn::Vec<Tag<T>> weight, hn::Vec<Tag<T>> square) {
+  const Tag<T> d;
+  if constexpr (Divides || !has_estimates) {
     return hn::Div(weight, Power == 1 ? hn::Sqrt(square) : hn::Mul(square, hn::Sqrt(square)));
   } else {
-    V guess;
+    hn::Vec<Tag<T>> guess;
     if constexpr (sizeof(T) == 4)
       guess = hn::ApproximateReciprocalSqrt(square);
     else
-      guess = hn::PromoteTo(d, hn::ApproximateReciprocalSqrt(hn::DemoteTo(hn::Rebind<float, D>(), square)));
-    const V one = hn::Set(d, 1), inverse = hn::Mul(guess, guess), miss = hn::NegMulAdd(square, inverse, one);
+      guess =
+          hn::PromoteTo(d, hn::ApproximateReciprocalSqrt(hn::DemoteTo(hn::Rebind<float, Tag<T>>(), square)));
+    const auto inverse = hn::Mul(guess, guess), miss = hn::NegMulAdd(square, inverse, hn::Set(d, 1));
     // The series of (1 - miss)^-p.
     constexpr T p = Power / T{2}, second = p * (p + 1) / 2, third = second * (p + 2) / 3,
                 fourth = third * (p + 3) / 4;
-    V series = hn::Set(d, second);
+    auto series = hn::Set(d, second);
     if constexpr (sizeof(T) == 8)
       series = hn::MulAdd(hn::MulAdd(hn::Set(d, fourth), miss, hn::Set(d, third)), miss, series);
-    series = hn::MulAdd(hn::MulAdd(series, miss, hn::Set(d, p)), miss, one);
+    series = hn::MulAdd(hn::MulAdd(series, miss, hn::Set(d, p)), miss, hn::Set(d, 1));
     return hn::Mul(Power == 1 ? hn::Mul(weight, guess) : hn::Mul(hn::Mul(weight, guess), inverse), series);
   }
 }
 
+/// A vector of a team's members, and their sums.
+template <bool Potential, bool Divides, class T>
+class Targets {
+  using D = Tag<T>;
+  using V = hn::Vec<D>;
+
+ public:
+  HWY_INLINE Targets(const Pull<T>& pull, std::size_t member)
+      : member_(member),
+        softening_(hn::Set(D(), pull.softening_squared)),
+        sum_x_(hn::Zero(D())),
+        sum_y_(sum_x_),
+        sum_z_(sum_x_) {
+    HWY_ALIGN T places[3][hn::MaxLanes(D())];
+    for (std::size_t lane = 0; lane < Lanes(D()); ++lane) {
+      const Body<T>& body = pull.sources[pull.first + std::min(member + lane, pull.count - 1)];
+      places[0][lane] = body.x, places[1][lane] = body.y, places[2][lane] = body.z;
+    }
+    x_ = hn::Load(D(), places[0]), y_ = hn::Load(D(), places[1]), z_ = hn::Load(D(), places[2]);
+  }
+
+  /// `as_member` is the source's place in the team, if it has one.
+  HWY_INLINE void add(const Body<T>& source, std::size_t as_member) {
+    const D d;
+    const V x = hn::Sub(hn::Set(d, source.x), x_), y = hn::Sub(hn::Set(d, source.y), y_),
+            z = hn::Sub(hn::Set(d, source.z), z_);
+    V weight = over_root < Potential ? 1 : 3, Divides,
+      T > (hn::Set(d, source.mass), hn::MulAdd(x, x, hn::MulAdd(y, y, hn::MulAdd(z, z, softening_))));
+    if constexpr (Potential) {
+      if (const std::size_t lane = as_member - member_; lane < Lanes(d))
+        weight = hn::IfThenZeroElse(hn::Eq(hn::Iota(d, 0), hn::Set(d, lane)), weight);
+      sum_x_ = hn::Add(sum_x_, weight);
+    } else {
+      sum_x_ = hn::MulAdd(weight, x, sum_x_), sum_y_ = hn::MulAdd(weight, y, sum_y_),
+      sum_z_ = hn::MulAdd(weight, z, sum_z_);
+    }
+  }
+
+  HWY_INLINE void store(Pull<T>& pull) const {
+    hn::Store(sum_x_, D(), &pull.sums[0][member_]), hn::Store(sum_y_, D(), &pull.sums[1][member_]),
+        hn::Store(sum_z_, D(), &pull.sums[2][member_]);
+  }
+
+ private:
+  std::size_t member_;
+  V softening_, x_, y_, z_, sum_x_, sum_y_, sum_z_;
+};
+
 template <bool Potential, class T>
 void add_up_team(Pull<T>& pull) {
-  const hn::CappedTag<T, 16> d;
-  constexpr std::size_t lanes = hn::MaxLanes(d), batch = 64;
-  for (std::size_t member = 0; member < pull.count; member += lanes) {
-    HWY_ALIGN T own[3][lanes], squares[batch][lanes];
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      const Body<T>& body = pull.sources[pull.first + std::min(member + lane, pull.count - 1)];
-      own[0][lane] = body.x, own[1][lane] = body.y, own[2][lane] = body.z;
-    }
-    const auto x = hn::Load(d, own[0]), y = hn::Load(d, own[1]), z = hn::Load(d, own[2]),
-               softening = hn::Set(d, pull.softening_squared);
-    auto sum_x = hn::Zero(d), sum_y = sum_x, sum_z = sum_x;
-    // Three short loops keep more pairs under way than one whose chain is 60 cycles long.
-    for (std::size_t first = 0; first < pull.sources.size(); first += batch) {
-      const std::span sources = pull.sources.subspan(first, std::min(batch, pull.sources.size() - first));
-      for (std::size_t s = 0; s < sources.size(); ++s) {
-        const auto dx = hn::Sub(hn::Set(d, sources[s].x), x), dy = hn::Sub(hn::Set(d, sources[s].y), y),
-                   dz = hn::Sub(hn::Set(d, sources[s].z), z);
-        hn::Store(hn::MulAdd(dx, dx, hn::MulAdd(dy, dy, hn::MulAdd(dz, dz, softening))), d, squares[s]);
-      }
-      for (std::size_t s = 0; s < sources.size(); ++s)
-        hn::Store(over_root < Potential ? 1 : 3 > (d, hn::Set(d, sources[s].mass), hn::Load(d, squares[s])),
-                  d, squares[s]);
-      for (std::size_t lane = 0; Potential && lane < lanes; ++lane)
-        if (const std::size_t self = pull.first + member + lane - first; self < batch)
-          squares[self][lane] = 0;
-      for (std::size_t s = 0; s < sources.size(); ++s) {
-        const auto weight = hn::Load(d, squares[s]);
-        sum_x = Potential ? hn::Add(sum_x, weight)
-                          : hn::MulAdd(weight, hn::Sub(hn::Set(d, sources[s].x), x), sum_x);
-        if (Potential) continue;
-        sum_y = hn::MulAdd(weight, hn::Sub(hn::Set(d, sources[s].y), y), sum_y);
-        sum_z = hn::MulAdd(weight, hn::Sub(hn::Set(d, sources[s].z), z), sum_z);
-      }
-    }
-    hn::Store(sum_x, d, &pull.sums[0][member]), hn::Store(sum_y, d, &pull.sums[1][member]),
-        hn::Store(sum_z, d, &pull.sums[2][member]);
+  constexpr std::size_t lanes = hn::MaxLanes(Tag<T>());
+  for (std::size_t member = 0; member < pull.count; member += 2 * lanes) {
+    Targets<Potential, false, T> by_series(pull, member);
+    Targets<Potential, HWY_TARGET == HWY_AVX2, T> by_divider(pull, member + lanes);
+    std::size_t as_member = 0 - pull.first;
+    for (const Body<T>& source : pull.sources)
+      by_divider.add(source, as_member), by_series.add(source, as_member++);
+    by_series.store(pull), by_divider.store(pull);
   }
 }
 
