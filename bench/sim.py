@@ -252,9 +252,7 @@ def particles(bench: Bench) -> None:
 def ising(bench: Bench) -> None:
     ours = started({"model": "ising", "size": 4096, "temperature": 2.269}, bench.threads)
     seconds = in_turns(bench, partial(timed, ours.step, 50))[0]
-    print(
-        f"\nThe Ising model of 4,096 x 4,096 at Tc: {50 * 4096**2 / seconds / 1e9:.1f} spin updates a nanosecond"
-    )
+    print(f"\nIsing, 4,096 x 4,096 at Tc: {50 * 4096**2 / seconds / 1e9:.1f} spin updates a nanosecond")
 
 
 def run(bench: Bench) -> None:

@@ -1,8 +1,8 @@
 """The forward pass beside the same factorisation in other tools, and beside the machine's limit."""
 
-import warnings
 from functools import partial
 
+import lazylinop.butterfly
 import numpy as np
 import torch
 
@@ -17,8 +17,6 @@ CASES = [(128, 256), (1024, 256), (4096, 256), (1024, 1), (1024, 16384)]
 
 def lazylinop_calls(layer: torch.nn.Module, rows: torch.Tensor) -> dict[str, Call]:
     """It gets the columns that it wants ready made."""
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        import lazylinop.butterfly
     blocks, columns = [block.numpy() for block in plain.blocks_of(layer)][::-1], rows.T.contiguous().numpy()
     calls: dict[str, Call] = {}
     for backend in ("xp", "scipy"):

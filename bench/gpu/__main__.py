@@ -3,7 +3,7 @@ import argparse
 import numpy as np
 import torch
 
-from bench.gpu import align, baselines, kmeans, nets, tsne
+from bench.gpu import align, baselines, kmeans, nets, sim, tsne
 from bench.gpu.host import Host
 from bench.tables import BUILD, WORK
 
@@ -13,6 +13,7 @@ PARTS = {
     "reorder": tsne.run_reordering,
     "align": align.run,
     "nets": nets.run,
+    "sim": sim.run,
 }
 
 

@@ -37,10 +37,11 @@ KERNEL prepare_levels(IN(float) stored, uint has_angles, uint transposed, uint l
 }
 
 // In phase p an item holds the places that differ in bits 4p to 4p + 3, and takes them in the levels' order.
+// A plain choice between the two orders would be hoisted out of the loop, into registers that spill.
 FUNCTION uint held_place(uint phase, uint held, uint descending) {
   const uint shift = 4 * phase, reversed = (held & 1) << 3 | (held & 2) << 1 | (held & 4) >> 1 | held >> 3;
   return (local_id() >> shift << (shift + 4)) | (local_id() & ((1u << shift) - 1)) |
-         (descending ? reversed : held) << shift;
+         ((held << shift) + (descending << shift) * (reversed - held));
 }
 
 // Spreads every phase's places over the banks.
@@ -113,9 +114,10 @@ KERNEL levels_forward(IN(float) from, uint from_width, uint from_mask, IN(float2
       }
     }
   }
+  // The phase is 2 again, but saying so would have the compiler keep the first places in registers.
 #pragma unroll
   for (uint h = 0; h < HELD; ++h) {
-    const uint at = start | spread_place(held_place(2, h, descending), low, skip), column = at & columns;
+    const uint at = start | spread_place(held_place(phase, h, descending), low, skip), column = at & columns;
     const float addend = has_bias && column < to_width ? bias[column] : 0.0f;
 #pragma unroll
     for (uint r = 0; r < TILE_ROWS; ++r) {

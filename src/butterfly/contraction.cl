@@ -1,5 +1,7 @@
 // Block products with any strides, as contraction.hpp has them, and the copies and sums around them. An item
 // keeps 4 x 4 results in registers. A term costs a multiply-add and 2 bytes from cache, which binds it.
+#undef RESIDENT_GROUPS
+#define RESIDENT_GROUPS 2
 
 FUNCTION ulong block_start(uint block, uint slot, uint flips, ulong block_step, ulong slot_step) {
   return (flips ? block ^ (1u << slot >> 1) : block) * block_step + slot * slot_step;
@@ -28,6 +30,7 @@ KERNEL contract(uint blocks, uint slots, uint rows, uint columns, uint terms, ui
         left + block_start(block, slot, flips & 1, left_block, 0) + first_term * left_term;
     GLOBAL const float* b =
         right + block_start(block, slot, flips & 2, right_block, right_slot) + first_term * right_term;
+#pragma unroll 1
     for (uint term = first_term; term < end; ++term, a += left_term, b += right_term) {
       float lefts[4], rights[4];
 #pragma unroll

@@ -54,11 +54,11 @@ template <class D, std::size_t Columns, bool Broadcasts, class T>
 void multiply_rows(Corner<T> corner, std::size_t rows) {
   const auto take = [&](auto tile, std::size_t count) {
     tile(corner);
-    rows -= count, corner.left += count * corner.left_row, corner.result += count * corner.result_row;
+    corner.left += count * corner.left_row, corner.result += count * corner.result_row;
   };
-  while (rows >= 6 && rows != 8) take(multiply_tile<D, 6, Columns, Broadcasts>, 6);
-  while (rows >= 4) take(multiply_tile<D, 4, Columns, Broadcasts>, 4);
-  while (rows > 0) take(multiply_tile<D, 1, Columns, Broadcasts>, 1);
+  for (; rows >= 6 && rows != 8; rows -= 6) take(multiply_tile<D, 6, Columns, Broadcasts>, 6);
+  for (; rows >= 4; rows -= 4) take(multiply_tile<D, 4, Columns, Broadcasts>, 4);
+  for (; rows > 0; --rows) take(multiply_tile<D, 1, Columns, Broadcasts>, 1);
 }
 
 /// A vector's worth of interleaved blocks, as rows x columns x lanes.

@@ -68,6 +68,7 @@ class BodyColumns {
           table_.source, stems[0], parts[0].empty() ? 'x' : 'y'));
     parts[2].resize(table_.rows);
     std::vector<Vec3> all;
+    all.reserve(table_.rows);
     for (std::size_t row = 0; row < table_.rows; ++row)
       all.emplace_back(parts[0][row], parts[1][row], parts[2][row]);
     return all;

@@ -138,6 +138,8 @@ def test_the_docs_examples_run(lanewise, root):
             assert [pair["subject"] for pair in report["pairs"]] == ["close", "distant", "unrelated"]
         elif example.startswith("net"):
             assert report["output"] and report["interactions"] > 0
+        elif example.startswith("sim"):
+            assert report["particles"] > 0 and report["final"]["time"] > 0
         elif example.startswith("butterfly"):
             assert report["inputs"] == 32 and report.get("worth_it", True)
         else:

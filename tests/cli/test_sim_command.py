@@ -87,7 +87,8 @@ def test_a_start_that_ase_wrote(lanewise):
         ("a.xyz", "2\nproperties=species:S:1:pos:R:3:vel:R:3:mass:R:1\nA 0 0 0 0 .5 0 2\nB 1.5 0 0 0 -1 0 1"),
         (
             "a.XYZ",
-            '\ufeff1\r\n\r\nA 0 0 0\r\n 2 \r\nProperties = "pos:R:3:masses:R:1:momenta:R:3"\r\n0\t0 0 2 0 1 0\r\n+1.5D0 0 0 1 0 -1 0\r\n\r\n',
+            '\ufeff1\r\n\r\nA 0 0 0\r\n 2 \r\nProperties = "pos:R:3:masses:R:1:momenta:R:3"\r\n'
+            "0\t0 0 2 0 1 0\r\n+1.5D0 0 0 1 0 -1 0\r\n\r\n",
         ),
     ],
 )

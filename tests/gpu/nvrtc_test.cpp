@@ -57,8 +57,9 @@ TEST_P(NvrtcBuild, NoKernelSpillsOrUsesFloat64) {
         << path;
     EXPECT_FALSE(testing::Value(output.ptx, uses_float64)) << path;
     EXPECT_TRUE(output.binary.starts_with("\177ELF"));
-    if (text.str().find("#ifndef WIDE") != std::string::npos)
+    if (text.str().find("#ifndef WIDE") != std::string::npos) {
       EXPECT_THAT(compile({"wide", "#define WIDE\n" + text.str()}).log, Not(uses_stack)) << path;
+    }
     ++files;
   }
   EXPECT_GT(files, 10U);

@@ -128,7 +128,9 @@ FRAMES = [
 
 
 def in_world(time, point=(0, 0.5, 0.2)):
-    in_arm = [2, 0, 0] + Rotation.from_rotvec(np.array([1, 1, 0]) / 2**0.5 * (0.4 - 3 * time)).apply(point)
+    in_arm = np.array([2, 0, 0]) + Rotation.from_rotvec(
+        np.array([1, 1, 0]) / 2**0.5 * (0.4 - 3 * time)
+    ).apply(point)
     return np.array([0, 1, 0.5 * time]) + Rotation.from_rotvec([0, 0, 1.1 * time]).apply(in_arm)
 
 

@@ -89,7 +89,7 @@ inline void expect_plain_gravity(Executor& executor, std::size_t count, std::str
 /// Hot enough for the lists to be made anew within five steps.
 inline std::string hot_atoms(std::string_view cells) {
   return fmt::format(
-      "model='md'\ndt=0.008\ncutoff=1.6\nstart={{generator='fcc',cells={},density=0.8,temperature=20}}\n",
+      "model='md'\ndt=0.008\ncutoff=1.6\nstart={{generator='fcc',cells={},density=0.8,temperature=10}}\n",
       cells);
 }
 

@@ -92,7 +92,7 @@ class CpuGravity : public Engine {
     }
   }
 
-  /// A node's error is far above float32's, so those that lie well away from the team are summed in that.
+  /// The tree's error is far above float32's, so all that lies well away from the team is summed in that.
   void add_up_by_tree(Pull<T>& pull, std::vector<Body<T>>& near, std::vector<Body<float>>& far) const {
     const std::size_t first_member = pull.first;
     const auto team =
@@ -110,7 +110,8 @@ class CpuGravity : public Engine {
     pull.first = 0;
     for (Place place{0, 0}; Kernels::first_body(place, leaves_) < count_;) {
       const auto& node = nodes_[Kernels::node_number(place)];
-      if (const T gap = Kernels::gap_between(&node, team.low, team.high); gap > node.opening) {
+      const T gap = Kernels::gap_between(&node, team.low, team.high);
+      if (gap > node.opening) {
         gap > well_away ? far.push_back(from_team(node.center, node.center.mass))
                         : near.push_back(node.center);
       } else if (place.depth < leaves_) {
@@ -119,8 +120,11 @@ class CpuGravity : public Engine {
       } else {
         const std::size_t first = Kernels::first_body(place, leaves_);
         if (first == first_member) pull.first = near.size();
-        near.insert(near.end(), bodies_.begin() + first,
-                    bodies_.begin() + std::min(first + (1 << LEAF_BITS), count_));
+        // The leaf's radius is theta times its opening's.
+        const bool is_away =
+            gap > std::max(well_away, 2 * node.opening * model_.laws.theta * model_.laws.theta);
+        for (std::size_t i = first; i < std::min(first + (1 << LEAF_BITS), count_); ++i)
+          is_away ? far.push_back(from_team(bodies_[i], bodies_[i].mass)) : near.push_back(bodies_[i]);
       }
       place = Kernels::passed(place);
     }

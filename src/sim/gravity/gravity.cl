@@ -17,6 +17,8 @@ typedef float real;
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 typedef double real;
+#undef RESIDENT_GROUPS
+#define RESIDENT_GROUPS 3
 #endif
 #endif
 

@@ -13,6 +13,7 @@ constexpr std::size_t most_for_direct = 10'000;
 template <class T>
 void refuse_shared_places(const Bodies& bodies) {
   std::vector<std::pair<std::array<T, 3>, std::size_t>> places;
+  places.reserve(bodies.size());
   for (const Vec3& at : bodies.positions)
     places.push_back({{static_cast<T>(at[0]), static_cast<T>(at[1]), static_cast<T>(at[2])}, places.size()});
   std::ranges::sort(places);
@@ -119,6 +120,7 @@ Observables Gravity<T>::observe(std::size_t step, const Executor& /*executor*/) 
   potential *= static_cast<double>(laws.pull) / laws.scale;
   if (!std::isfinite(kinetic + length(center))) throw overflow(step);
   std::vector<std::pair<double, double>> shells;
+  shells.reserve(count());
   for (std::size_t i = 0; i < count(); ++i)
     shells.emplace_back(length(vector_at(now.positions, i) - center), masses_[i]);
   std::ranges::sort(shells);

@@ -236,6 +236,9 @@ FUNCTION void store_motion(Motion own, GLOBAL float* first, ulong stride) {
 }
 
 #ifdef KERNEL
+#undef RESIDENT_GROUPS
+#define RESIDENT_GROUPS 3
+
 // `plan` has a Swarm, the Pose of its frame from the camera's, and a Tick for each step. What the camera sees
 // goes to `seen`. `lost` gets the most steps that were left when a particle was lost.
 KERNEL step_swarm(IN(uint) plan, uint steps, IN(uint) shapes, uint is_charged, IN(float) ratios,
