@@ -82,7 +82,7 @@ def lammps_melt(ranks: int) -> float:
 
 def melt(bench: Bench) -> None:
     print_header(
-        "The melt: million atom-steps a second",
+        "The melt, million atom-steps a second: lanewise's forces in float32, LAMMPS's in float64",
         "cores",
         "lanewise",
         "LAMMPS",
@@ -182,7 +182,7 @@ def direct(bench: Bench) -> None:
 def tree(bench: Bench) -> None:
     count = 32768
     names = "tool", "theta", "threads", "ms a step", "lead", "rms error", "99th percentile"
-    print_header(f"The tree of {count} bodies, against the direct sum", *names)
+    print_header(f"The tree of {count} bodies in float64, but lanewise's distant terms in float32", *names)
     exact = our_forces(cluster(count, bench.threads, method="direct"))
     theirs = rebound_of(cluster(count, 1, method="tree").positions, 0.5)
     their_errors = force_errors(rebound_forces(theirs), exact)
@@ -227,7 +227,11 @@ def particles(bench: Bench) -> None:
         "fields": {"gravity": [0, 0, -9.81], "drag": 0.1},
     }
     cases: dict[str, tuple[int, dict[str, Any]]] = {
-        "gravity, drag and a floor": (48, {"plane": {"normal": [0, 0, 1]}}),
+        "gravity and drag, above a floor": (48, {"plane": {"normal": [0, 0, 1]}}),
+        "in a sphere, where 1 in 1,800 bounces a step": (
+            48,
+            {"sphere": {"center": [0, 0, 1], "radius": 1, "inside": True}, "fields": {"gravity": [0, 0, 0]}},
+        ),
         "with a magnetic field": (52, {"fields": {"magnetic": [0, 1, 1]}}),
         "seen from a turning frame": (72, {"frame": {"name": "eye", "spin": 1}, "camera": "eye"}),
     }

@@ -111,7 +111,7 @@ class Simulation:
         _warn(self._live.notes())
 
     def step(self, count: int = 1) -> None:
-        """After Ctrl-C, it stands at a whole step. A run that blows up raises a ValueError."""
+        """After Ctrl-C, it stands at a whole step. Overflow, or too fast an atom, is a ValueError."""
         with self._lock:
             self._live.step(_options.whole("count", count, 0))
 
@@ -181,6 +181,16 @@ class Simulation:
             for first, count in self._live.alive():
                 mask[first : first + count] = True
         return mask
+
+    @property
+    def masses(self) -> NDArray[np.float64] | None:
+        """A copy of gravity's."""
+        return np.array(masses) if (masses := self._live.masses()) else None
+
+    @property
+    def box(self) -> NDArray[np.float64] | None:
+        """The sides of molecular dynamics' periodic box."""
+        return np.array(sides) if (sides := self._live.box()) else None
 
     def _view(self, name: str) -> NDArray[Any]:
         with self._lock:

@@ -14,10 +14,18 @@ struct SimJob {
   SimOptions options;
   std::string path;
 
+  SimResult simulate_or_say_where(Run& run) const try {
+    return simulate(path, options, run.context());
+  } catch (const Cancelled&) {
+    if (std::filesystem::exists(options.checkpoint))
+      run.print_notes({"cpu", {}, {fmt::format("The same command goes on from {}.", options.checkpoint)}});
+    throw;
+  }
+
   void operator()() {
     Run run(common);
     options.seed = common.seed;
-    const SimResult result = simulate(path, options, run.context());
+    const SimResult result = simulate_or_say_where(run);
     run.absorb(result.report);
     const std::size_t frames = result.observables[0].values.size();
     Json keys{{"model", result.model},

@@ -126,6 +126,16 @@ class LiveSimulation {
     return runs;
   }
 
+  std::vector<double> masses() const {
+    const std::span<const double> all = simulation_->model().frame(0).masses;
+    return {all.begin(), all.end()};
+  }
+
+  std::vector<double> box() const {
+    const auto sides = simulation_->model().frame(0).box;
+    return sides ? std::vector(sides->begin(), sides->end()) : std::vector<double>();
+  }
+
   std::vector<std::string> notes;
 
  private:
@@ -187,6 +197,8 @@ void bind_sim(nb::module_& module) {
       .def("save", &LiveSimulation::save, "path"_a)
       .def("restore", &LiveSimulation::restore, "path"_a)
       .def("views", &LiveSimulation::views)
+      .def("masses", &LiveSimulation::masses)
+      .def("box", &LiveSimulation::box)
       .def("alive", &LiveSimulation::alive);
 }
 

@@ -12,6 +12,8 @@ struct Bodies {
   std::vector<double> masses, charges;
   Species species;
   std::optional<Vec3> box;
+  /// What an XYZ file says: the velocities are still momenta, for want of masses; its box is not periodic.
+  bool has_momenta = false, is_open = false;
   /// Where a row came from, such as "start.xyz, line 7".
   std::function<std::string(std::size_t)> place;
 

@@ -23,7 +23,7 @@ class Outputs {
   void finish(const Record& record, const SimResult& result, const std::string& failure, Executor& executor);
 
  private:
-  std::string journal_path() const { return options_.checkpoint + ".xyz"; }
+  std::string journal_path() const { return options_.checkpoint + ".frames"; }
 
   const Scene& scene_;
   const Model& model_;

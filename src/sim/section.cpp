@@ -37,6 +37,7 @@ Section::Section(const Value& table, std::string file, std::string path)
 
 std::string Section::place(std::string_view key) const {
   const std::size_t line = has(key) ? find(key)->line : path_.empty() ? 0 : table_->line;
+  if (line == 0 && has(key)) return file_ + " with its settings";
   return line == 0 ? file_ : fmt::format("{}, line {}", file_, line);
 }
 
@@ -146,7 +147,8 @@ std::vector<Section> Section::tables(std::string_view key, const Words& keys, st
   std::vector<Section> all;
   for (const Value& item : items) {
     if (item.type != Value::Type::table) refuse(key, fmt::format("must be tables, each under [[{}]]", key));
-    all.emplace_back(item, file_, fmt::format("{}{}.", path_, key)).allow(keys);
+    all.emplace_back(item, file_, fmt::format("{}{}.", path_, key));
+    if (!keys.empty()) all.back().allow(keys);
   }
   return all;
 }

@@ -38,7 +38,7 @@ class Section {
   std::string_view choice(std::string_view key, const Words& words, std::string_view fallback = "") const;
   /// An empty one if it is absent.
   Section table(std::string_view key) const;
-  /// Of `[[key]]`, or the one of `[key]`.
+  /// Of `[[key]]`, or the one of `[key]`. No `keys` allow any.
   std::vector<Section> tables(std::string_view key, const Words& keys, std::size_t most) const;
 
   /// Such as "scene.toml, line 3": the key's own, or else the table's.

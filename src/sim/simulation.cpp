@@ -73,8 +73,9 @@ Observables Simulation::observe(Executor& executor) {
   });
   for (const auto& [name, value] : all) {
     if (!std::isfinite(value))
-      throw BlowUp(step_,
-                   fmt::format("'{}' is {}; take units in which the numbers are nearer to 1", name, value));
+      throw BlowUp(step_, fmt::format("'{}' is {}; move overlapping particles apart, or take units in which "
+                                      "the numbers are nearer to 1",
+                                      name, value));
   }
   all.insert(all.begin(), {{"step", static_cast<double>(step_)}, {"time", time()}});
   return all;

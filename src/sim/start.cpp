@@ -67,6 +67,12 @@ Bodies read_start(const Scene& scene, const StartRules& rules, Executor& executo
     start.allow(keys);
     bodies = start.has("file") ? bodies_in_file(scene.start_file(), start, executor) : listed_bodies(entries);
   }
+  if (bodies.has_momenta && !start.has("temperature") && std::ranges::any_of(bodies.velocities, length)) {
+    const Section& owner = scene.model == "md" ? top : start;
+    if (!owner.has("mass"))
+      owner.refuse("mass", "is missing, and the start has momenta but no masses; add it");
+    for (Vec3& own : bodies.velocities) own = 1 / owner.number("mass", Section::positive) * own;
+  }
   if (bodies.size() == 0 && (!rules.may_be_empty || start.has("file"))) {
     top.refuse("start", fmt::format("gives no particles; add generator = \"{}\" or file = \"...\" under "
                                     "[start], or [[particle]] tables",

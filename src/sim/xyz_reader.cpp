@@ -39,7 +39,13 @@ class XyzFrame {
  public:
   XyzFrame(const Source& text, std::string_view remarks, Executor& executor) : text_(text) {
     read_lattice(remark_value(remarks, "lattice"));
-    const std::vector<std::string_view> parts = fields_of(remark_value(remarks, "properties"), ":");
+    bodies.is_open = lower_case(remark_value(remarks, "pbc")).find('f') != std::string::npos;
+    std::string properties = lower_case(remark_value(remarks, "properties"));
+    constexpr std::string_view apart = "vx:r:1:vy:r:1:vz:r:1";
+    if (const std::size_t at = properties.find(apart); at != std::string::npos)
+      properties.replace(at, apart.size(), "velo:r:3");
+    const std::vector<std::string_view> parts = fields_of(properties, ":");
+    std::vector<std::string> unused;
     is_plain_ = parts.empty();
     if (is_plain_) columns_ = {{"species", 0}, {"pos", 1}}, width_ = 4;
     const std::map<std::string, std::pair<std::string, std::size_t>> meanings{
@@ -53,16 +59,22 @@ class XyzFrame {
     for (std::size_t i = 0; i < parts.size(); i += 3) {
       const std::size_t width =
           i + 2 < parts.size() ? parse_whole<std::uint16_t>(parts[i + 2]).value_or(0) : 0;
-      const auto meaning = meanings.find(lower_case(parts[i]));
+      const auto meaning = meanings.find(std::string(parts[i]));
       if (width == 0 || (meaning != meanings.end() && meaning->second.second != width))
         refuse_line(text, remarks, "'Properties' cannot be read; write it as in species:S:1:pos:R:3");
-      if (meaning != meanings.end()) columns_[meaning->second.first] = width_;
+      if (meaning != meanings.end())
+        columns_[meaning->second.first] = width_;
+      else if (parts[i] != "id" && unused.size() < 12)
+        unused.push_back(excerpt(parts[i]));
       width_ += width;
     }
     if (!columns_.contains("pos")) refuse_line(text, remarks, "'Properties' has no positions; add pos:R:3");
-    if (columns_.contains("momenta") && !columns_.contains("mass") && !columns_.contains("velo"))
-      executor.note(fmt::format("{} has momenta but no masses, so its velocities are unknown, and not used.",
-                                text.name));
+    bodies.has_momenta =
+        columns_.contains("momenta") && !columns_.contains("mass") && !columns_.contains("velo");
+    if (bodies.has_momenta) columns_["velo"] = columns_["momenta"];
+    if (!unused.empty())
+      executor.note(
+          fmt::format("These properties of {} are not used: {}.", text.name, fmt::join(unused, ", ")));
   }
 
   void add(std::string_view line) {

@@ -63,13 +63,15 @@ def test_ase_reads_the_other_models(lanewise):
     assert ase.io.read("spins.xyz").arrays["spin"].mean() == report["final"]["magnetization"]
 
 
-def test_a_start_that_ase_wrote(lanewise):
+@pytest.mark.parametrize("has_masses", [False, True])
+def test_a_start_that_ase_wrote(lanewise, has_masses):
     atoms = bulk("Ar", "fcc", 5.26, cubic=True).repeat(4)
-    atoms.set_masses([39.9] * 256)
+    atoms.set_masses([39.948] * 256 if has_masses else None)
     atoms.set_velocities(np.random.default_rng(0).normal(size=(256, 3)) / 100)
     atoms.write("argon.xyz")
     Path("s.toml").write_text(
-        'model="md"\ndt=1\nsteps=1\nsigma=3.4\nepsilon=0.0104\nmass=39.9\nstart.file="argon.xyz"'
+        'model="md"\ndt=1\nsteps=1\nsigma=3.4\nepsilon=0.0104\nstart.file="argon.xyz"'
+        + "\nmass=39.948" * (not has_masses)
     )
     assert lanewise.json("sim", "s.toml")["initial"]["kinetic"] == pytest.approx(
         atoms.get_kinetic_energy() / 256
@@ -147,6 +149,11 @@ ATOMS = 'model = "md"\ndt = 0.005\nsteps = 9\nbox = 6\n'
             'model = "particles"\ndt = 1\n[emitter]\nrate = 1e9\nlifetime = 9',
             "",
             "line 4: 'emitter.rate' and the lifetime give",
+        ),
+        (
+            'model = "particles"\ndt = 1\nframe.name = "a"\nsphere = {radius = 1, frame = "a"}',
+            "0 0 0\nA 0 0 0",
+            "line 4: 'sphere.frame' must be one that particles live in",
         ),
         pytest.param("a." * 200_000 + "a = 1", "", "line 1: a key has over 64 parts", id="deep key"),
         pytest.param("a = " + "[" * 200_000, "", "line 1: exceeded maximum nested", id="deep list"),
@@ -235,7 +242,7 @@ def test_a_run_is_extended_and_other_checkpoints_are_refused(lanewise):
         (["--rdf=g.csv"], "kept nothing"),
     ]:
         assert message in lanewise(*run, *options, status=2).stderr
-    Path("state.xyz").write_text("other")
+    Path("state.frames").write_text("other")
     assert "missing or changed" in lanewise(*run, *OUTPUTS, status=2).stderr
     stored = Path("state").read_bytes()
     for damaged, message in [

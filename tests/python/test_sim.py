@@ -140,3 +140,9 @@ def test_ctrl_c_leaves_a_whole_step():
     signal.signal(signal.SIGALRM, before)
     again.step(run.steps)
     assert np.array_equal(run.positions, again.positions)
+
+
+def test_steps_that_float32_would_round_away_get_a_note():
+    far = {"position": [1000, 0], "velocity": [0.25, 0]}
+    with pytest.warns(UserWarning, match="float32 rounds"):
+        sim.run({"model": "particles", "dt": 1e-4, "steps": 9, "particle": far})

@@ -8,6 +8,7 @@ import pytest
 from ase import Atoms
 from ase.calculators.lj import LennardJones
 from scipy.spatial.transform import Rotation
+from scipy.special import ellipk
 
 from lanewise import sim
 
@@ -72,6 +73,32 @@ def test_a_ball_bounces_lower_and_comes_to_rest(start, floor):
     )
     assert np.hstack(drop(1.5, 101)) == pytest.approx([1.5, 0, 1.25, 1, 0, 0], abs=1e-3)
     assert np.hstack(drop(5, 501)) == pytest.approx([5, 0, 0, 1, 0, 0], abs=1e-4)
+
+
+def test_a_particle_slides_in_a_bowl_as_a_pendulum(start):
+    bowl = {"sphere": {"radius": 1, "inside": True, "restitution": 0.3}, "fields": {"gravity": [0, 0, -10]}}
+    period, side = 4 * ellipk(np.sin(np.pi / 8) ** 2) / 10**0.5, 0.5**0.5
+    swing = partial(after, start, position=[side, 0, -side], velocity=[0, 0, 0], **bowl)
+    position, velocity = swing(50.1 * period, 10_000)
+    assert velocity @ velocity / 2 + 10 * position[2] == pytest.approx(-10 * side, abs=0.02)
+    assert swing(period / 4, 40)[0] == pytest.approx([0, 0, -1], abs=2e-4)
+
+
+@pytest.mark.parametrize("slope", [0.05, 1, 3])
+def test_particles_settle_in_a_groove_and_slide_along_it(start, slope):
+    planes = [{"normal": [side, 0, slope], "restitution": 0.5} for side in (1, -1)]
+    cloud = {"generator": "ball", "count": 50, "center": [0, 0, 3], "radius": 0.1, "velocity": [0, 1, 0]}
+    run = start(
+        {"model": "particles", "dt": 0.01, "plane": planes, "start": cloud, "fields.gravity": [0, 0, -10]}
+    )
+    run.step(3000)
+    assert np.abs(run.positions[:, ::2]).max() < 1e-3 and np.abs(run.velocities - [0, 1, 0]).max() < 1e-3
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1e12])
+def test_a_sphere_of_any_size_is_hit(start, unit):
+    velocity = after(start, 5, 7, [-3 * unit, 0], [unit, 0], sphere={"radius": unit / 100})[1]
+    assert velocity / unit == pytest.approx([-1, 0, 0])
 
 
 def test_the_boris_push(start):
@@ -182,13 +209,14 @@ def test_the_earth_goes_round_the_sun_in_metres(start, precision):
 
 
 def test_the_plummer_sphere(start):
-    run = start(SCENES / "plummer.toml", settings={"precision": "float32"})
+    run = start(SCENES / "plummer.toml", settings={"precision": "float32", "G": 4, "dt": 0.005})
+    assert run.masses.sum() == 1
     radii = np.linalg.norm(run.positions, axis=1)
     assert np.mean(radii < 0.589049) == pytest.approx(2**-1.5, abs=0.01)
     for steps, tolerance in [(0, 0.01), (50, 0.04)]:
         run.step(steps)
         now = run.observe()
-        assert now["energy"] == pytest.approx(-0.25, rel=0.01)
+        assert now["energy"] == pytest.approx(-4 * 0.25, rel=0.01)
         assert now["half_mass_radius"] == pytest.approx(0.768571, rel=tolerance)
         assert -2 * now["kinetic"] / now["potential"] == pytest.approx(1, rel=tolerance)
 
@@ -231,7 +259,7 @@ def test_argon_agrees_with_ase(start):
     lattice = {"start.density": 0.8 / sigma**3, "start.temperature": 3 * epsilon}
     run = start(LIQUID | lattice | {"sigma": sigma, "epsilon": epsilon, "mass": mass, "dt": 1, "shift": True})
     run.step(100)
-    atoms = Atoms("Ar256", run.positions, cell=[sigma * 320 ** (1 / 3)] * 3, pbc=True, masses=[mass] * 256)
+    atoms = Atoms("Ar256", run.positions, cell=run.box, pbc=True, masses=[mass] * 256)
     atoms.set_velocities(run.velocities)
     atoms.calc = LennardJones(sigma=sigma, epsilon=epsilon, rc=2.5 * sigma)
     assert run.observe()["energy"] == pytest.approx(atoms.get_total_energy() / 256, rel=1e-9)

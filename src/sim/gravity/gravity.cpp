@@ -45,6 +45,11 @@ std::unique_ptr<Model> read_gravity(const Scene& scene, Executor& executor) {
                          start.number("mass", Section::positive,
                                       start.has("generator") ? 1.0 / static_cast<double>(bodies.size()) : 1));
   }
+  if (start.choice("generator", {"plummer", "ball"}, "ball") == "plummer") {
+    const double speed = std::sqrt(top.number("g", Section::positive, 1) * bodies.masses[0] *
+                                   static_cast<double>(bodies.size()));
+    for (Vec3& velocity : bodies.velocities) velocity = speed * velocity;
+  }
   if (is_wide) return std::make_unique<Gravity<double>>(top, std::move(bodies), executor);
   return std::make_unique<Gravity<float>>(top, std::move(bodies), executor);
 }

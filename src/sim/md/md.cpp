@@ -23,12 +23,13 @@ std::unique_ptr<Model> read_md(const Scene& scene, Executor& executor) {
 Md::Md(const Scene& scene, const Section& top, Executor& executor)
     : random(Random(scene.seed).stream(1)),
       sigma_(top.number("sigma", Section::positive, 1)),
-      epsilon_(top.number("epsilon", Section::positive, 1)),
-      mass_(top.number("mass", Section::positive, 1)),
-      speed_unit_(std::sqrt(epsilon_ / mass_)) {
+      epsilon_(top.number("epsilon", Section::positive, 1)) {
   dt = top.number("dt", Section::positive);
   const Section start = top.table("start");
   Bodies bodies = read_start(scene, {{"fcc"}, {"temperature"}, {}, "Ar"}, executor);
+  mass_ = top.number("mass", Section::positive,
+                     bodies.masses.empty() || bodies.masses[0] == 0 ? 1 : bodies.masses[0]);
+  speed_unit_ = std::sqrt(epsilon_ / mass_);
   if (bodies.size() < 2) top.refuse("start", "has one atom; it needs two or more");
   if (!bodies.box && !top.has("box"))
     top.refuse("box", "is missing, and the start has no upright one; add its three sides");
@@ -41,9 +42,12 @@ Md::Md(const Scene& scene, const Section& top, Executor& executor)
                            std::ranges::min(box_), std::ranges::max(box_), longest_side));
   if (bodies.species.names.size() > 1 ||
       std::ranges::any_of(bodies.masses, [&](double own) { return own != mass_; }))
-    executor.note(
-        fmt::format("All atoms get the scene's sigma, epsilon and mass ({}), whatever {} says of them.",
-                    mass_, scene.start_file()));
+    executor.note(fmt::format("All atoms get one sigma, epsilon and mass ({}), whatever {} says of them.",
+                              mass_, scene.start_file()));
+
+  if (bodies.box && (bodies.is_open || length(*bodies.box - box_) > 1e-6 * length(box_)))
+    executor.note(fmt::format("The box is periodic and {:g} x {:g} x {:g}, unlike that of {}.", box_[0],
+                              box_[1], box_[2], scene.start_file()));
 
   motion_ = {6, bodies.size()};
   for (std::size_t i = 0; i < count(); ++i)

@@ -52,7 +52,7 @@ class Md : public Model {
   /// Six planes with a column for each atom, in the scene's units.
   Matrix<double> motion_;
   Vec3 box_;
-  double sigma_, epsilon_, mass_, speed_unit_, cutoff_ = 0, shift_ = 0;
+  double sigma_, epsilon_, mass_ = 1, speed_unit_ = 1, cutoff_ = 0, shift_ = 0;
   Species species_;
 };
 

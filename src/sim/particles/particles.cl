@@ -5,6 +5,8 @@
 #define SHAPE_SPHERE 1
 #define SHAPE_HOLLOW 2
 #define SHAPE_BOX 3
+// In one step; further hits are taken as coming to rest.
+#define MOST_BOUNCES 64
 // Of a particle from the origin, squared.
 #define FARTHEST 1e36f
 
@@ -107,10 +109,12 @@ FUNCTION Contact meeting(GLOBAL const Shape* shape, Triple start, Triple path) {
             passing(from.z, path.z, extent.z, 1.0f));
     met.amount = met.amount > -0.001f && max(met.amount, 0.0f) < leaves ? max(met.amount, 0.0f) : 2.0f;
   } else {
-    const float a = inner(path, path), b = inner(from, path),
-                gap = b * b - a * (inner(from, from) - extent.x * extent.x);
-    const float side = shape->kind == SHAPE_HOLLOW ? 1.0f : -1.0f;
-    if (gap > 0.0f && (side > 0.0f || b < 0.0f)) met.amount = max((side * sqrt(gap) - b) / a, 0.0f);
+    const float reach = sqrt(inner(path, path)), along = inner(from, unit(path));
+    const Triple nearest = plus(from, -along, unit(path));
+    const float gap = extent.x * extent.x - inner(nearest, nearest),
+                side = shape->kind == SHAPE_HOLLOW ? 1.0f : -1.0f;
+    if (reach > 0.0f && gap > 0.0f && (side > 0.0f || along < 0.0f))
+      met.amount = max((side * sqrt(gap) - along) / reach, 0.0f);
     met.normal = times(-side, unit(plus(from, min(met.amount, 1.0f), path)));
   }
   return met;
@@ -133,41 +137,81 @@ FUNCTION Contact clearance(GLOBAL const Shape* shape, Triple position) {
   return near;
 }
 
-// Follows a parabola for `dt`, and bounces at the moment of each hit, which keeps the step of second order.
-FUNCTION Motion among_shapes(Motion own, Triple acceleration, float dt, GLOBAL const Shape* shapes,
-                             uint count) {
+FUNCTION Triple along_line(Triple a, Triple direction) { return times(inner(a, direction), direction); }
+
+// Whether a particle starts a step on a sphere, and moves along it.
+FUNCTION bool grazes(GLOBAL const Shape* shape, Motion start, Triple pull, float dt) {
+  if (shape->kind != SHAPE_SPHERE && shape->kind != SHAPE_HOLLOW) return false;
+  const Contact near = clearance(shape, start.position);
+  const float fall = dt * sqrt(inner(pull, pull));
+  return fabs(near.amount) <= 1e-5f * shape->extent.x + dt * fall &&
+         fabs(inner(start.velocity, near.normal)) <=
+             fall + 0.001f * sqrt(inner(start.velocity, start.velocity));
+}
+
+// Follows a parabola for `dt`, and bounces at the moment of each hit, which keeps the step of second order. A
+// particle that would fall back within the step rests on the surface, or in the crease between two.
+FUNCTION Motion among_shapes(Motion start, Triple pull, float dt, GLOBAL const Shape* shapes, uint count) {
+  Motion own = start;
+  Triple acceleration = pull, last_normal = pull;
   float left = dt;
-  for (uint hits = 0, last = count; hits < 4; ++hits) {
+  bool rests = false, slides = false, is_struck = false;
+  for (uint hits = 0, last = count, other = count;; ++hits) {
     const Triple path = times(left, plus(own.velocity, 0.5f * left, acceleration));
     Contact first = {1.0f, path};
     uint which = count;
     for (uint s = 0; s < count; ++s) {
       const Contact met = meeting(shapes + s, own.position, path);
-      if (s != last && met.amount < first.amount) first = met, which = s;
+      if (s != last && s != other && met.amount < first.amount) first = met, which = s;
     }
     if (which == count) break;
     own.position = plus(own.position, first.amount, path);
     own.velocity = plus(own.velocity, first.amount * left, acceleration);
-    left -= first.amount * left, last = which;
+    left -= first.amount * left;
     const float approach = min(inner(own.velocity, first.normal), 0.0f),
-                pressure = min(inner(acceleration, first.normal), 0.0f);
-    // It comes to rest if it would fall back within this step.
-    const float restitution =
-        shapes[which].restitution * approach > 0.5f * left * pressure ? 0.0f : shapes[which].restitution;
-    own.velocity = plus(own.velocity, -(1.0f + restitution) * approach, first.normal);
-    if (restitution == 0.0f) acceleration = plus(acceleration, -pressure, first.normal);
+                pressure = min(inner(pull, first.normal), 0.0f);
+    if (grazes(shapes + which, start, pull, dt))
+      slides = true;
+    else if (-approach > -dt * pressure)
+      is_struck = true;
+    const bool did_rest = rests;
+    rests = hits >= MOST_BOUNCES || shapes[which].restitution * approach >= 0.5f * left * pressure;
+    own.velocity =
+        plus(own.velocity, -(rests ? 1.0f : 1.0f + shapes[which].restitution) * approach, first.normal);
+    acceleration = rests ? plus(pull, -pressure, first.normal) : pull;
+    const bool is_wedged =
+        rests && did_rest && inner(plus(own.velocity, 0.5f * left, acceleration), last_normal) < 0.0f;
+    if (hits > MOST_BOUNCES + 3 || (is_wedged && other != count)) {
+      own.velocity = acceleration = triple(0.0f, 0.0f, 0.0f);
+      break;
+    }
+    other = is_wedged ? last : count, last = which;
+    if (is_wedged) {
+      const Triple crease = unit(outer(first.normal, last_normal));
+      own.velocity = along_line(own.velocity, crease), acceleration = along_line(pull, crease);
+    }
+    last_normal = first.normal;
   }
   own.position = plus(own.position, left, plus(own.velocity, 0.5f * left, acceleration));
   own.velocity = plus(own.velocity, left, acceleration);
-  // Rounding, corners and starts within a shape are left.
+  // Rounding, curved walls and starts within a shape are left.
   for (uint s = 0; s < count; ++s) {
     const Contact near = clearance(shapes + s, own.position);
     if (near.amount >= 0.0f) continue;
     const float approach = min(inner(own.velocity, near.normal), 0.0f);
-    const bool rests = -approach <= dt * fabs(inner(acceleration, near.normal));
+    const bool is_sliding = grazes(shapes + s, start, pull, dt),
+               is_slow = -approach <= dt * fabs(inner(pull, near.normal));
+    slides |= is_sliding, is_struck |= !is_sliding && !is_slow;
     own.position = plus(own.position, -near.amount, near.normal);
-    own.velocity = plus(own.velocity, -(rests ? 1.0f : 1.0f + shapes[s].restitution) * approach, near.normal);
+    own.velocity = plus(
+        own.velocity, -(is_sliding || is_slow ? 1.0f : 1.0f + shapes[s].restitution) * approach, near.normal);
   }
+  // A smooth wall does no work, but putting a particle back onto a curved one would.
+  const float square = inner(own.velocity, own.velocity);
+  const float due =
+      inner(start.velocity, start.velocity) + 2.0f * inner(pull, plus(own.position, -1.0f, start.position));
+  if (slides && !is_struck && square > 0.0f)
+    own.velocity = times(min(sqrt(max(due, 0.0f) / square), 2.0f), own.velocity);
   return own;
 }
 
@@ -237,7 +281,7 @@ FUNCTION void store_motion(Motion own, GLOBAL float* first, ulong stride) {
 
 #ifdef KERNEL
 #undef RESIDENT_GROUPS
-#define RESIDENT_GROUPS 3
+#define RESIDENT_GROUPS 2
 
 // `plan` has a Swarm, the Pose of its frame from the camera's, and a Tick for each step. What the camera sees
 // goes to `seen`. `lost` gets the most steps that were left when a particle was lost.

@@ -41,6 +41,13 @@ Particles::Particles(const Scene& scene, const Section& top, Executor& executor)
   }
   for (const Section& entry : emitters) add_emitter(entry, Random(scene.seed).stream(groups.size()));
 
+  std::vector<std::size_t> homes;
+  for (const Group& group : groups)
+    if (group.swarm.slots > 0) homes.push_back(group.home);
+  Shapes::require_particles(top, frames, homes);
+  if (drag_ > 0 && drag_ * dt < 1e-5)
+    executor.note("The drag of one step is near float32's rounding, so it is inexact; raise dt.");
+
   // An odd number of cache lines keeps the planes in different sets of the cache.
   motion = Matrix<float>(6, (masses_.size() / 16 | 1) * 16, 0);
   for (std::size_t row = 0; row < bodies.size(); ++row)
@@ -173,6 +180,22 @@ Observables Particles::observe(std::size_t step, const Executor& executor) const
       kinetic += share * moving, potential += share * stored;
   }
   return {{"energy", kinetic + potential}, {"kinetic", kinetic}, {"potential", potential}, {"count", count}};
+}
+
+std::string Particles::judge(std::size_t step, const Observables& /*first*/,
+                             const Observables& /*now*/) const {
+  double places = 0, paths = 0;
+  for (const Frame::Run& run : frame(step).alive) {
+    for (std::size_t i = 0; i < run.count; i += ceil_div(run.count, 256)) {
+      const Motion own = load_motion(motion[0] + run.row + i, motion.columns());
+      places += length(widened(own.position)), paths += dt * length(widened(own.velocity));
+    }
+  }
+  if (paths == 0 || paths > 1e-5 * places) return "";
+  return fmt::format(
+      "A step moves the particles by only {:.1g} of their distance from the origin, which float32 rounds by "
+      "1% or more; raise dt, or move the scene to the origin.",
+      paths / places);
 }
 
 Outline Particles::outline() const {

@@ -36,6 +36,7 @@ class Particles : public Model {
   std::vector<Part> parts() override { return {{"motion", motion.values()}}; }
   Frame frame(std::size_t step) const override;
   Observables observe(std::size_t step, const Executor& executor) const override;
+  std::string judge(std::size_t step, const Observables& first, const Observables& now) const override;
   Outline outline() const override;
 
   /// `count` is at most `Plan::most_steps`.

@@ -50,6 +50,18 @@ Shapes::Shapes(const Section& top, const Frames& frames) {
   }
 }
 
+void Shapes::require_particles(const Section& top, const Frames& frames,
+                               const std::vector<std::size_t>& homes) {
+  for (const char* kind : {"plane", "sphere", "box"}) {
+    for (const Section& entry : top.tables(kind, {}, SIZE_MAX)) {
+      if (std::ranges::count(homes, frames.named_by(entry, "frame")) > 0) continue;
+      entry.refuse("frame",
+                   "must be one that particles live in, as no others meet the shape; see start.frame and an "
+                   "emitter's carried");
+    }
+  }
+}
+
 void Shapes::aim(Swarm& swarm, std::size_t frame) const {
   const auto own = std::ranges::equal_range(frame_of, frame);
   swarm.first_shape = own.begin() - frame_of.begin(), swarm.shapes = own.size();

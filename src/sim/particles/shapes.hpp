@@ -12,6 +12,10 @@ struct Shapes {
   /// Points the swarm at those of a frame.
   void aim(Swarm& swarm, std::size_t frame) const;
 
+  /// Refuses a shape in any other frame than these, as nothing could meet it.
+  static void require_particles(const Section& top, const Frames& frames,
+                                const std::vector<std::size_t>& homes);
+
   /// Sorted by their frames.
   std::vector<Shape> all;
   std::vector<std::size_t> frame_of;
