@@ -18,6 +18,7 @@ LAYERS = {
     "nets": 4,
     "butterfly": 4,
     "sim": 4,
+    "npb": 4,
     "map": 5,
     "cli": 6,
     "python": 7,

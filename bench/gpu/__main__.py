@@ -3,7 +3,7 @@ import argparse
 import numpy as np
 import torch
 
-from bench.gpu import align, baselines, kmeans, nets, sim, tsne
+from bench.gpu import align, baselines, kmeans, nets, npb, sim, tsne
 from bench.gpu.host import Host
 from bench.tables import BUILD, WORK
 
@@ -14,6 +14,7 @@ PARTS = {
     "align": align.run,
     "nets": nets.run,
     "sim": sim.run,
+    "npb": npb.run,
 }
 
 

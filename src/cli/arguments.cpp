@@ -91,7 +91,7 @@ void Command::choice(const std::string& names, const std::vector<std::string>& w
                      std::function<void(std::size_t)> take, std::string help) {
   const std::string listed = fmt::format("{}", fmt::join(words, "|"));
   options.push_back({names, listed, std::move(help), [=, take = std::move(take)](const std::string& value) {
-                       const auto found = std::find(words.begin(), words.end(), value);
+                       const auto found = std::ranges::find(words, lower_case(value), lower_case);
                        if (found == words.end()) refuse(names, value, listed);
                        take(found - words.begin());
                      }});
@@ -99,8 +99,8 @@ void Command::choice(const std::string& names, const std::vector<std::string>& w
 
 const Command* parse_arguments(const std::vector<Command>& commands, int argc, char** argv) {
   CLI::App app(
-      "Maps, clusters and explains tables, aligns sequences, and runs interaction nets and butterfly layers, "
-      "near the limit of the hardware.",
+      "Maps, clusters and explains tables, aligns sequences, and runs interaction nets, butterfly layers and "
+      "physics, near the limit of the hardware.",
       "lanewise");
   app.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
   app.require_subcommand(0, 1);

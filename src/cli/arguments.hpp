@@ -54,6 +54,7 @@ Command net_check_command();
 Command net_draw_command();
 Command net_repl_command();
 Command net_run_command();
+Command npb_command();
 Command sim_command();
 Command tree_fit_command();
 Command tree_predict_command();

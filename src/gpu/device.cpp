@@ -7,6 +7,11 @@ namespace lanewise::gpu {
 Device::Device(FoundDevice found, KernelCache cache)
     : found_(std::move(found)), cache_(std::move(cache)), driver_(found_.open()) {}
 
+void Device::require_float64(std::string_view job) const {
+  if (!found_.has_float64)
+    throw TooLarge(fmt::format("{} needs float64, which {} lacks", job, info().id), "use --device cpu");
+}
+
 void Device::drop_spare_memory() {
   spare_.clear();
   spare_bytes_ = 0;

@@ -28,11 +28,13 @@ class Device {
   const DeviceInfo& info() const { return found_.info; }
   Driver& driver() { return *driver_; }
   std::size_t compute_units() const { return found_.compute_units; }
+  /// Throws an `InputError`, after which "auto" goes on with the CPU.
+  void require_float64(std::string_view job) const;
   /// At most `wanted`, and enough to keep the device busy: for kernels that loop over their work.
   WorkGroups enough_of(std::size_t wanted) const { return {std::min(wanted, 8 * found_.compute_units)}; }
 
   /// Queues a kernel, which is compiled or taken from the cache at its first use. The arguments are arrays,
-  /// unsigned whole numbers and floats.
+  /// unsigned whole numbers, floats and doubles.
   template <class... Arguments>
   void launch(const Program& program, std::string_view kernel, WorkGroups groups, Arguments&&... arguments) {
     launch_checked(program, kernel, groups,
@@ -52,7 +54,7 @@ class Device {
   static Argument as_argument(T& value) {
     if constexpr (std::unsigned_integral<T>) {
       return std::uint64_t{value};
-    } else if constexpr (std::same_as<std::remove_const_t<T>, float>) {
+    } else if constexpr (std::floating_point<T>) {
       return value;
     } else {
       return ArrayArgument{value.memory(), T::element, !std::is_const_v<T>};

@@ -18,8 +18,9 @@ namespace lanewise::gpu {
 /// The job does not fit the device.
 class TooLarge : public InputError {
  public:
-  explicit TooLarge(const std::string& cause)
-      : InputError(cause + "; use --device cpu, fewer rows, or a device with more memory"), cause_(cause) {}
+  explicit TooLarge(const std::string& cause,
+                    const std::string& remedy = "use --device cpu, fewer rows, or a device with more memory")
+      : InputError(cause + "; " + remedy), cause_(cause) {}
   const char* cause() const { return cause_.what(); }
 
  private:
@@ -61,6 +62,7 @@ struct FoundDevice {
   Language language = Language::opencl;
   std::size_t largest_array = 0;
   std::size_t compute_units = 0;
+  bool has_float64 = true;
   /// All that a compiled kernel depends on besides its source.
   std::string compiler;
   std::function<std::unique_ptr<Driver>()> open;

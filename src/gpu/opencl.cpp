@@ -210,6 +210,7 @@ FoundDevice describe(cl_device_id device) {
   found.info.memory_bytes = property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   found.largest_array = property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   found.compute_units = property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
+  found.has_float64 = text(CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
   found.compiler =
       fmt::format("{}, {}, {}", found.info.name, text(CL_DEVICE_VERSION), text(CL_DRIVER_VERSION));
   found.open = [device] { return std::make_unique<OpenClDriver>(device); };

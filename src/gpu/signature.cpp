@@ -71,6 +71,9 @@ std::vector<RawArgument> Signature::bind(std::span<const Argument> arguments) co
       bound.push_back(raw(*whole));
     } else if (role == Parameter::Role::value && type == "float" && std::holds_alternative<float>(argument)) {
       bound.push_back(raw(std::get<float>(argument)));
+    } else if (role == Parameter::Role::value && type == "double" &&
+               std::holds_alternative<double>(argument)) {
+      bound.push_back(raw(std::get<double>(argument)));
     } else {
       throw std::logic_error(fmt::format("{}: '{}' takes {} {}", kernel_, name,
                                          role == Parameter::Role::value ? "one" : "an array of", type));

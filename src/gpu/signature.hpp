@@ -20,7 +20,7 @@ struct ArrayArgument {
   bool writable;
 };
 
-using Argument = std::variant<ArrayArgument, std::uint64_t, float>;
+using Argument = std::variant<ArrayArgument, std::uint64_t, float, double>;
 
 class Signature {
  public:

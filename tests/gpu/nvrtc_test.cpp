@@ -55,7 +55,7 @@ TEST_P(NvrtcBuild, NoKernelSpillsOrUsesFloat64) {
     EXPECT_THAT(output.log,
                 testing::AllOf(HasSubstr(" 0 bytes spill"), Not(uses_stack), Not(HasSubstr("warning"))))
         << path;
-    EXPECT_FALSE(testing::Value(output.ptx, uses_float64)) << path;
+    EXPECT_FALSE(testing::Value(output.ptx, uses_float64) && path.parent_path().filename() != "npb") << path;
     EXPECT_TRUE(output.binary.starts_with("\177ELF"));
     if (text.str().find("#ifndef WIDE") != std::string::npos) {
       EXPECT_THAT(compile({"wide", "#define WIDE\n" + text.str()}).log, Not(uses_stack)) << path;

@@ -29,6 +29,7 @@ class DeviceGravity : public Engine {
         laws_(device, as_words<T>(std::span(&model.laws, 1))),
         places_(device, count_, 4),
         lost_(device, 1) {
+    if (sizeof(T) == 8) device.require_float64("gravity, unless precision = \"float32\",");
     motion_.write(model.shares, kernels.constant("MASS") * count_);
   }
 

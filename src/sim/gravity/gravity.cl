@@ -10,12 +10,7 @@
 #ifdef KERNEL
 #ifndef WIDE
 typedef float real;
-#elif defined(__OPENCL_VERSION__) && !defined(cl_khr_fp64)
-#error "this device has no float64; set precision to float32"
 #else
-#ifdef cl_khr_fp64
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#endif
 typedef double real;
 #undef RESIDENT_GROUPS
 #define RESIDENT_GROUPS 3

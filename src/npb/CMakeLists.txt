@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+target_sources(lanewise PRIVATE ${sources})
+file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl *.txt)
+list(REMOVE_ITEM parts CMakeLists.txt)
+lanewise_embed(lanewise ${parts})

@@ -1,0 +1,83 @@
+#include "npb/npb.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cmath>
+
+#include "gpu/choose.hpp"
+#include "gpu/device.hpp"
+#include "io/lines.hpp"
+
+namespace lanewise::npb {
+namespace {
+
+constexpr std::string_view reference_text =
+#include "embedded/references.txt.inc"
+    ;
+
+std::vector<Check> checks_of(const Problem& problem, const std::vector<double>& values) {
+  std::vector<Check> checks;
+  for (std::size_t i = 0; i < problem.names.size(); ++i) {
+    const auto size = [&](const auto& part) {
+      return problem.is_complex ? std::hypot(part(i), part(i ^ 1)) : std::abs(part(i));
+    };
+    const double miss = size([&](std::size_t j) { return values.at(j) - problem.references.at(j); });
+    const double difference =
+        miss == 0 ? 0 : miss / size([&](std::size_t j) { return problem.references[j]; });
+    checks.push_back(
+        {problem.names[i], values[i], problem.references[i], difference, difference <= problem.tolerance});
+  }
+  return checks;
+}
+
+void require_room(const Problem& problem, const gpu::Device* device) {
+  const auto host = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  const double room = device != nullptr ? static_cast<double>(device->info().memory_bytes) : host;
+  if (problem.bytes <= room) return;
+  throw InputError(fmt::format("this class needs about {:.0f} MB, and {} has {:.0f}; take a smaller class",
+                               problem.bytes / 1e6, device != nullptr ? device->info().id : "this machine",
+                               room / 1e6));
+}
+
+}  // namespace
+
+Problem problem_of(std::size_t benchmark, std::size_t size) {
+  constexpr std::array problems{ep_problem, cg_problem, mg_problem, ft_problem,
+                                is_problem, bt_problem, sp_problem, lu_problem};
+  Problem problem = problems.at(benchmark)(size);
+  std::string_view rest = reference_text;
+  for (std::string_view line; !(line = take_line(rest)).empty();) {
+    if (take_field(line) != benchmark_names[benchmark] || take_field(line) != class_letters.substr(size, 1))
+      continue;
+    for (std::string_view field; !(field = take_field(line)).empty();)
+      problem.references.push_back(parse_signed(field).value());
+  }
+  return problem;
+}
+
+Outcome run(const Problem& problem, const Context& context) {
+  Outcome outcome;
+  gpu::run_on_device(context, problem.operations > 5e8, [&](Executor& executor) {
+    require_room(problem, executor.device());
+    if (executor.device() != nullptr && problem.tolerance > 0)
+      executor.device()->require_float64("this benchmark");
+    // As the rules have it, one iteration first touches all memory. Here it also compiles the kernels.
+    const std::unique_ptr<Benchmark> benchmark = executor.timed("setup", [&] {
+      std::unique_ptr<Benchmark> made = problem.make(executor);
+      made->reset(), made->run(1), made->reset();
+      if (executor.device() != nullptr) executor.device()->driver().finish();
+      return made;
+    });
+    const auto start = std::chrono::steady_clock::now();
+    executor.timed("run", [&] { benchmark->run(problem.iterations); });
+    outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    outcome.checks = checks_of(problem, executor.timed("verify", [&] { return benchmark->values(); }));
+    if (std::ranges::all_of(outcome.checks, &Check::holds))
+      outcome.mops = problem.operations / outcome.seconds / 1e6;
+    outcome.report = executor.report();
+  });
+  return outcome;
+}
+
+}  // namespace lanewise::npb
