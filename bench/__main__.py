@@ -2,7 +2,7 @@ import argparse
 import os
 from pathlib import Path
 
-from bench import align, csv_reading, data, kmeans, nets, npb, page, sim, tree, tsne, whole_map
+from bench import align, csv_reading, data, kmeans, nets, npb, page, probe, sim, tree, tsne, whole_map
 from bench.limits import measure_limits
 from bench.measure import Bench
 from bench.tables import WORK
@@ -13,7 +13,7 @@ def main() -> None:
     parser.add_argument(
         "part",
         nargs="?",
-        choices=["tsne", "kmeans", "tree", "align", "nets", "sim", "npb", "map", "page", "csv"],
+        choices=["tsne", "kmeans", "tree", "align", "nets", "sim", "probe", "npb", "map", "page", "csv"],
         help="default: all",
     )
     parser.add_argument("--threads", type=int, default=os.cpu_count())
@@ -49,6 +49,8 @@ def main() -> None:
         nets.run(bench, arguments.inpla, arguments.programs)
     if arguments.part in (None, "sim"):
         sim.run(bench)
+    if arguments.part in (None, "probe"):
+        probe.run(bench)
     if arguments.part in (None, "npb"):
         npb.run(bench, arguments.npb_cpp, arguments.npb_class)
     if arguments.part in (None, "tsne"):

@@ -19,7 +19,9 @@ LAYERS = {
     "butterfly": 4,
     "sim": 4,
     "npb": 4,
+    "probe": 4,
     "map": 5,
+    "compare": 5,
     "cli": 6,
     "python": 7,
 }

@@ -52,7 +52,8 @@ const Report& Executor::report() {
   return report_;
 }
 
-void Executor::add_time(std::string_view stage, double seconds) {
+void Executor::add_time(std::string_view stage, double seconds, Trace::Span* span) {
+  if (span != nullptr) span->seconds += seconds;
   auto found = std::ranges::find(report_.stages, stage, &Stage::name);
   if (found == report_.stages.end()) found = report_.stages.insert(found, {std::string(stage), 0});
   found->seconds += seconds;
@@ -60,23 +61,25 @@ void Executor::add_time(std::string_view stage, double seconds) {
 
 void Executor::wait_until_queued(std::size_t most) {
   for (; queued_.size() > most; queued_.pop_front()) {
-    add_time(queued_.front().name, timeline_->seconds_between(queued_.front().start, queued_.front().end));
+    add_time(queued_.front().name, timeline_->seconds_between(queued_.front().start, queued_.front().end),
+             queued_.front().span);
   }
 }
 
 Executor::Stopwatch::Stopwatch(Executor& executor, std::string_view stage)
-    : executor_(executor), stage_(stage) {
+    : executor_(executor), stage_(stage), span_(Trace::open(stage, executor.timeline_ != nullptr)) {
   if (executor.timeline_ != nullptr) first_mark_ = executor.timeline_->mark();
 }
 
 Executor::Stopwatch::~Stopwatch() noexcept(false) {
   // Far enough ahead to keep the device busy, and near enough for progress and Ctrl-C.
   constexpr std::size_t most_queued_stages = 6;
+  Trace::close(span_);
   if (!first_mark_) {
-    executor_.add_time(stage_,
-                       std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count());
+    executor_.add_time(
+        stage_, std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(), span_);
   } else if (std::uncaught_exceptions() == exceptions_) {
-    executor_.queued_.push_back({std::string(stage_), first_mark_, executor_.timeline_->mark()});
+    executor_.queued_.push_back({std::string(stage_), first_mark_, executor_.timeline_->mark(), span_});
     executor_.wait_until_queued(most_queued_stages);
   }
 }

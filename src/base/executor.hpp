@@ -13,6 +13,7 @@
 
 #include "base/threads.hpp"
 #include "base/timeline.hpp"
+#include "base/trace.hpp"
 #include "lanewise/context.hpp"
 
 namespace lanewise {
@@ -89,14 +90,16 @@ class Executor {
     std::string_view stage_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     Timeline::Mark first_mark_;
+    Trace::Span* span_;
     int exceptions_ = std::uncaught_exceptions();
   };
   struct QueuedStage {
     std::string name;
     Timeline::Mark start, end;
+    Trace::Span* span;
   };
 
-  void add_time(std::string_view stage, double seconds);
+  void add_time(std::string_view stage, double seconds, Trace::Span* span);
   void wait_until_queued(std::size_t most);
 
   Context context_;

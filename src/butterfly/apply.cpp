@@ -37,7 +37,13 @@ void apply_as(const Butterfly& layer, const LayerShape& shape, const MatrixView&
                   split_weights(shape, packed_as(std::visit(view_of, layer.weights), weights, executor)),
                   outputs};
   pass.given[input_place] = packed_as(rows, inputs, executor);
-  executor.timed("apply", [&] { run(pass, executor); });
+  executor.timed("apply", [&] {
+    run(pass, executor);
+    Trace::count(
+        {2.0 * static_cast<double>(pass.rows * work_per_row(shape)),
+         static_cast<double>(sizeof(T) * (pass.rows * (shape.inputs + shape.outputs) + count_weights(shape))),
+         sizeof(T) == 8});
+  });
 }
 
 template <class T>

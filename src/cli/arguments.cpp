@@ -33,6 +33,15 @@ const CLI::App* add_command(CLI::App& app, const Command& command) {
           option.names, [&option] { option.take(""); }, option.help);
       continue;
     }
+    if (option.names.ends_with("...")) {
+      parser->add_option(option.names.substr(0, option.names.size() - 3), option.help)
+          ->type_name(option.value_name)
+          ->expected(0, -1)
+          ->allow_extra_args()
+          ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+          ->each(option.take);
+      continue;
+    }
     CLI::Option* added =
         parser->add_option(option.names, option.help)->type_name(option.value_name)->each(option.take);
     option.names.starts_with('-') ? added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)

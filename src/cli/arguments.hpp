@@ -10,6 +10,7 @@
 namespace lanewise::cli {
 
 struct Option {
+  /// Without a dash it is positional, and with "..." at its end there may be any number.
   std::string names;
   /// What --help shows for the value; empty for a flag.
   std::string value_name;
@@ -46,6 +47,7 @@ Command align_command();
 Command butterfly_apply_command();
 Command butterfly_fit_command();
 Command butterfly_plan_command();
+Command compare_command();
 Command devices_command();
 Command inspect_command();
 Command kmeans_command();
@@ -55,6 +57,7 @@ Command net_draw_command();
 Command net_repl_command();
 Command net_run_command();
 Command npb_command();
+Command probe_command();
 Command sim_command();
 Command tree_fit_command();
 Command tree_predict_command();

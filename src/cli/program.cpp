@@ -35,12 +35,13 @@ int run_program(int argc, char** argv, const ExtraReader& read_extra) {
   };
   extra_reader() = read_extra ? read_and_catch : ExtraReader();
   try {
-    const std::vector commands{
-        map_command(),           inspect_command(),         tsne_command(),           kmeans_command(),
-        tree_fit_command(),      tree_predict_command(),    tree_show_command(),      align_command(),
-        net_run_command(),       net_check_command(),       net_draw_command(),       net_repl_command(),
-        butterfly_fit_command(), butterfly_apply_command(), butterfly_plan_command(), sim_command(),
-        npb_command(),           devices_command()};
+    const std::vector commands{map_command(),           inspect_command(),         tsne_command(),
+                               kmeans_command(),        tree_fit_command(),        tree_predict_command(),
+                               tree_show_command(),     align_command(),           net_run_command(),
+                               net_check_command(),     net_draw_command(),        net_repl_command(),
+                               butterfly_fit_command(), butterfly_apply_command(), butterfly_plan_command(),
+                               sim_command(),           probe_command(),           npb_command(),
+                               compare_command(),       devices_command()};
     if (const Command* command = parse_arguments(commands, argc, argv)) command->run();
     return 0;
   } catch (const Cancelled& error) {

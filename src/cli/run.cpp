@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "cli/profile.hpp"
 #include "gpu/choose.hpp"
 #include "io/cells.hpp"
 
@@ -17,14 +18,13 @@ Context interruptible(Context context) {
   return context;
 }
 
-/// A table's text must not drive the terminal.
+}  // namespace
+
 std::string printable(std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, ' ');
   return text;
 }
-
-}  // namespace
 
 std::atomic<bool>& interrupted() {
   static std::atomic<bool> flag = false;
@@ -51,10 +51,19 @@ void CommonOptions::declare(Command& command) {
       "--seed", 0, SIZE_MAX, [this](std::size_t n) { seed = n; }, "Random seed (default 0)");
   command.flag("--json", json, "Print the result as one JSON object");
   command.flag("--quiet", quiet, "Print no notes and no progress");
+  command.flag("--profile", profile,
+               "Hold each stage against the device's measured limits, and write a trace");
+  command.text("--trace", "FILE", trace_path,
+               "Where that trace goes, for Perfetto (default lanewise-trace.json)");
 }
 
 Run::Run(const CommonOptions& options)
     : options_(options), context_(interruptible(options.context)), executor_(context_) {
+  if (options.profile || !options.trace_path.empty()) {
+    trace_file_ =
+        &output(options.trace_path.empty() ? "lanewise-trace.json" : options.trace_path, {".json"}, {});
+    trace_.emplace();
+  }
   // A missing device is reported before any long reading.
   if (context_.device != "auto" && context_.device != "cpu")
     executor_.timed("device", [&] { gpu::choose_device(context_.device); });
@@ -113,6 +122,7 @@ void Run::absorb(const Report& report) {
 }
 
 void Run::finish(const Json& keys, const std::string& text) {
+  if (trace_) trace_file_->write(trace_text(*trace_, device_));
   executor_.timed("write", [&] {
     for (OutputFile& file : outputs_) file.finish();
     executor_.check_cancelled();
@@ -125,6 +135,12 @@ void Run::finish(const Json& keys, const std::string& text) {
       {"stages", stages_}};
   object.update(keys);
   object["notes"] = notes_;
+  if (options_.profile) {
+    const Profile profile(trace_->totals(), context_, device_);
+    clear_progress();
+    object["profile"] = profile.keys;
+    if (!options_.json) fmt::print(stderr, "{}trace: {}\n\n", profile.text, trace_file_->path());
+  }
   print_result(options_.json ? object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n" : text);
 }
 

@@ -23,7 +23,9 @@ std::atomic<bool>& interrupted();
 /// Set where Python started the program.
 ExtraReader& extra_reader();
 
-/// To the standard output, without control characters other than tabs and line ends.
+/// Without control characters other than tabs and line ends, so that users' text cannot drive the terminal.
+std::string printable(std::string text);
+/// That, to the standard output.
 void print_result(const std::string& text);
 
 struct CommonOptions {
@@ -31,6 +33,8 @@ struct CommonOptions {
   std::uint64_t seed = 0;
   bool quiet = false;
   bool json = false;
+  bool profile = false;
+  std::string trace_path;
 
   void declare(Command& command);
 };
@@ -71,6 +75,8 @@ class Run {
   Json stages_ = Json::object();
   std::vector<std::string> notes_;
   std::list<OutputFile> outputs_;
+  std::optional<Trace> trace_;
+  OutputFile* trace_file_ = nullptr;
 };
 
 }  // namespace lanewise::cli

@@ -26,6 +26,7 @@ class Device {
   Device& operator=(const Device&) = delete;
 
   const DeviceInfo& info() const { return found_.info; }
+  const FoundDevice& found() const { return found_; }
   Driver& driver() { return *driver_; }
   std::size_t compute_units() const { return found_.compute_units; }
   /// Throws an `InputError`, after which "auto" goes on with the CPU.
@@ -39,6 +40,12 @@ class Device {
   void launch(const Program& program, std::string_view kernel, WorkGroups groups, Arguments&&... arguments) {
     launch_checked(program, kernel, groups,
                    std::array<Argument, sizeof...(Arguments)>{as_argument(arguments)...});
+  }
+
+  /// A program that is made at run time, and lasts as long as the device. Its name tells it from others.
+  Program keep(std::string name, std::string text) {
+    const auto& [kept_name, kept_text] = *texts_.try_emplace(std::move(name), std::move(text)).first;
+    return {kept_name, kept_text};
   }
 
   /// Freed memory is kept for the next request of its size, so a loop's temporaries never reach the driver.
@@ -69,6 +76,7 @@ class Device {
   FoundDevice found_;
   KernelCache cache_;
   std::unique_ptr<Driver> driver_;
+  std::map<std::string, std::string> texts_;
   std::map<std::string_view, Handle> modules_;
   std::map<std::pair<std::string_view, std::string_view>, Kernel> kernels_;
   std::multimap<std::size_t, Handle> spare_;

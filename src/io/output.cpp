@@ -8,6 +8,7 @@
 #include <random>
 #include <utility>
 
+#include "base/trace.hpp"
 #include "lanewise/context.hpp"
 
 namespace lanewise {
@@ -51,6 +52,7 @@ void OutputFile::fail() const {
 }
 
 void OutputFile::write(std::string_view bytes) {
+  Trace::count({0, static_cast<double>(bytes.size())});
   if (std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) fail();
 }
 

@@ -123,6 +123,7 @@ Source open_source(const std::string& path, const Executor& executor) {
     const std::shared_ptr<void> closer(nullptr, [descriptor](void*) { close(descriptor); });
     source = read_descriptor(descriptor, path, executor);
   }
+  Trace::count({0, static_cast<double>(source.bytes.size())});
   return is_gzip(source.bytes) ? gunzip(source, executor) : source;
 }
 

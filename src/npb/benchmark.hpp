@@ -42,6 +42,8 @@ struct Problem {
   std::vector<double> references = {};
   /// Two values are then the parts of one number.
   bool is_complex = false;
+  /// For a roofline. The bytes are those of each pass over an array that the method makes.
+  Work work = {};
 };
 
 /// Each takes a class's place in `class_letters`.

@@ -46,6 +46,12 @@ Problem problem_of(std::size_t benchmark, std::size_t size) {
   constexpr std::array problems{ep_problem, cg_problem, mg_problem, ft_problem,
                                 is_problem, bt_problem, sp_problem, lu_problem};
   Problem problem = problems.at(benchmark)(size);
+  // Floating-point operations and bytes for each of the official operations, which for EP are draws and for
+  // IS keys.
+  constexpr std::array<std::pair<double, double>, 8> costs{
+      {{15, 1e-3}, {1, 6}, {1, 1.6}, {1, 0.5}, {0, 4}, {1, 0.16}, {1, 0.65}, {1, 0.25}}};
+  problem.work = {costs[benchmark].first * problem.operations, costs[benchmark].second * problem.operations,
+                  true};
   std::string_view rest = reference_text;
   for (std::string_view line; !(line = take_line(rest)).empty();) {
     if (take_field(line) != benchmark_names[benchmark] || take_field(line) != class_letters.substr(size, 1))
@@ -70,7 +76,7 @@ Outcome run(const Problem& problem, const Context& context) {
       return made;
     });
     const auto start = std::chrono::steady_clock::now();
-    executor.timed("run", [&] { benchmark->run(problem.iterations); });
+    executor.timed("run", [&] { benchmark->run(problem.iterations), Trace::count(problem.work); });
     outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     outcome.checks = checks_of(problem, executor.timed("verify", [&] { return benchmark->values(); }));
     if (std::ranges::all_of(outcome.checks, &Check::holds))

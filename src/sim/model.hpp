@@ -142,6 +142,8 @@ class Model {
   double dt = 1;
   /// Roughly, on one core.
   double seconds_a_step = 0;
+  /// Empty where it is not known.
+  Work work_a_step;
   std::optional<Rdf> rdf;
 };
 

@@ -51,7 +51,12 @@ void Simulation::advance_some(std::size_t count, Executor& executor) {
   count = std::min(count, batch_);
   const auto start = std::chrono::steady_clock::now();
   try {
-    executor.timed("step", [&] { engine.advance(step_, count, executor); });
+    executor.timed("step", [&] {
+      engine.advance(step_, count, executor);
+      const Work& each = model_->work_a_step;
+      Trace::count({each.flops * static_cast<double>(count), each.bytes * static_cast<double>(count),
+                    each.is_float64});
+    });
   } catch (const Cancelled&) {
     throw;
   } catch (...) {

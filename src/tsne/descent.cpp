@@ -79,6 +79,9 @@ void optimize(Layout& layout, const DistinctRows& distinct, const TsneOptions& o
                     limit = options.iterations.value_or(options.max_iterations);
   const Schedule schedule(rows, limit, options);
   Stillness stillness(rows, watched_neighbors, Random(options.seed).stream(2));
+  // Each row has at least its own neighbours.
+  const auto points = static_cast<double>(rows),
+             entries = points * std::min(3 * options.perplexity, points - 1);
   double still = 0;
   bool called_off = false;
   std::size_t done = 0;
@@ -87,9 +90,11 @@ void optimize(Layout& layout, const DistinctRows& distinct, const TsneOptions& o
         std::min(limit, std::max(schedule.earliest_stop(), done) + 2 * watch_interval));
     executor.progress("layout", static_cast<double>(done) / static_cast<double>(expected));
     if (options.reorder && schedule.reorders_at(done)) executor.timed("reorder", [&] { layout.reorder(); });
-    executor.timed("attraction", [&] { layout.attract(); });
+    executor.timed("attraction", [&] { layout.attract(), Trace::count({11 * entries, 4 * entries}); });
     executor.timed("repulsion", [&] { layout.repel(); });
-    executor.timed("update", [&] { layout.move(schedule.at(done)); });
+    executor.timed("update", [&] {
+      layout.move(schedule.at(done)), Trace::count({25 * points, 64 * points});
+    });
     ++done;
     if (!options.iterations && done + watch_interval >= schedule.earliest_stop() &&
         done % watch_interval == 0)

@@ -88,6 +88,9 @@ Gravity<T>::Gravity(const Section& top, Bodies bodies, Executor& executor)
       motion[axis][i] = static_cast<T>(bodies.positions[i][axis]),
       motion[3 + axis][i] = static_cast<T>(bodies.velocity(i)[axis]);
   }
+  // By custom, a pair counts as 20 operations.
+  if (!uses_tree)
+    work_a_step = {20 * std::pow(count(), 2), static_cast<double>(19 * sizeof(T) * count()), sizeof(T) == 8};
   seconds_a_step = 7e-10 * static_cast<double>(count()) *
                    static_cast<double>(uses_tree ? std::min<std::size_t>(count(), 3000) : count());
 }

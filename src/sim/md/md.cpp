@@ -60,6 +60,9 @@ Md::Md(const Scene& scene, const Section& top, Executor& executor)
   Md::check_state(true);
   refuse_overlaps(bodies, executor);
   species_ = std::move(bodies.species);
+  const double pairs = std::pow(count(), 2) * 4 * std::numbers::pi / 3 * std::pow(cutoff_ * sigma_, 3) /
+                       (box_[0] * box_[1] * box_[2]);
+  work_a_step = {20 * pairs, 4 * pairs + 96 * static_cast<double>(count())};
   seconds_a_step = 1e-7 * static_cast<double>(count());
 }
 

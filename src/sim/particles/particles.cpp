@@ -62,6 +62,7 @@ Particles::Particles(const Scene& scene, const Section& top, Executor& executor)
     executor.note("No particle has a charge, so the electric and magnetic fields do nothing.");
   if (!has_fields || !has_charges) ratios = Buffer<float>();
   species_ = std::move(bodies.species);
+  work_a_step = {24 * static_cast<double>(masses_.size()), 48 * static_cast<double>(masses_.size())};
   seconds_a_step = 1e-9 * static_cast<double>(masses_.size());
 }
 

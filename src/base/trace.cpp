@@ -1,0 +1,53 @@
+#include "base/trace.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+namespace lanewise {
+namespace {
+
+std::atomic<Trace*> active_trace = nullptr;
+thread_local std::vector<Trace::Span*> open_spans;
+
+}  // namespace
+
+Trace::Trace() : outer_(active_trace.exchange(this)) {}
+Trace::~Trace() { active_trace = outer_; }
+
+Trace::Span* Trace::open(std::string_view name, bool is_on_device) {
+  Trace* trace = active_trace;
+  if (trace == nullptr) return nullptr;
+  const std::lock_guard lock(trace->mutex_);
+  std::deque<Span>& spans = trace->spans_;
+  const auto is_same = [&](const Span& span) {
+    return span.name == name && span.is_on_device == is_on_device;
+  };
+  const auto last =
+      spans.size() < most_spans ? spans.rend() : std::find_if(spans.rbegin(), spans.rend(), is_same);
+  return open_spans.emplace_back(
+      last != spans.rend() ? &*last
+                           : &spans.emplace_back(Span{std::string(name), is_on_device, trace->now()}));
+}
+
+void Trace::close(Span* span) {
+  if (span != nullptr) open_spans.pop_back();
+}
+
+void Trace::count(const Work& work) {
+  if (!open_spans.empty()) open_spans.back()->work += work;
+}
+
+Trace::Totals Trace::totals() const {
+  Totals all;
+  for (const Span& span : spans_) {
+    const auto found = std::ranges::find_if(
+        all, [&](const Span& own) { return own.name == span.name && own.is_on_device == span.is_on_device; });
+    if (found == all.end())
+      all.push_back(span);
+    else
+      found->seconds += span.seconds, found->work += span.work;
+  }
+  return all;
+}
+
+}  // namespace lanewise

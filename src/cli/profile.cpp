@@ -1,0 +1,62 @@
+#include "cli/profile.hpp"
+
+#include <fmt/core.h>
+
+#include "compare/explain.hpp"
+
+namespace lanewise::cli {
+
+Profile::Profile(const Trace::Totals& stages, Context context, const std::string& device)
+    : keys(nlohmann::ordered_json::array()) {
+  std::map<std::string, probe::Limits> limits;
+  text = fmt::format("{:12}{:10}{:>10}{:>10}{:>10}  share of the measured limit\n", "stage", "on", "seconds",
+                     "GFLOP/s", "GB/s");
+  for (const Trace::Span& stage : stages) {
+    context.device = stage.is_on_device ? device : "cpu";
+    auto& own = keys.emplace_back(nlohmann::ordered_json{{"stage", stage.name},
+                                                         {"device", context.device},
+                                                         {"seconds", stage.seconds},
+                                                         {"limit", nullptr},
+                                                         {"share", nullptr}});
+    text += fmt::format("{:12}{:10}{:10.4f}", stage.name, context.device, stage.seconds);
+    if (stage.work.flops + stage.work.bytes == 0 || stage.seconds == 0) {
+      text += fmt::format("{:22}work not counted\n", "");
+      continue;
+    }
+    Report unheard;
+    if (!limits.contains(context.device))
+      limits[context.device] = probe::run(context, probe::Depth::limits, unheard).limits;
+    const compare::Standing standing(limits[context.device], stage.work, stage.seconds);
+    const char* limit = standing.is_memory_bound ? "memory" : stage.work.is_float64 ? "float64" : "float32";
+    own["limit"] = limit, own["share"] = standing.share;
+    text += fmt::format("{:10.1f}{:10.1f}  {:.0f}% of {}\n", stage.work.flops / stage.seconds / 1e9,
+                        stage.work.bytes / stage.seconds / 1e9, 100 * standing.share, limit);
+  }
+}
+
+std::string trace_text(const Trace& trace, const std::string& device) {
+  using Event = nlohmann::ordered_json;
+  Event events = Event::array();
+  for (const int track : {1, 2})
+    events.push_back({{"name", "thread_name"},
+                      {"ph", "M"},
+                      {"pid", 1},
+                      {"tid", track},
+                      {"args", {{"name", track == 1 ? "cpu" : device}}}});
+  double device_free = 0;
+  for (const Trace::Span& span : trace.spans()) {
+    // A device takes its queue in order.
+    const double start = span.is_on_device ? std::max(span.start, device_free) : span.start;
+    if (span.is_on_device) device_free = start + span.seconds;
+    events.push_back({{"name", span.name},
+                      {"ph", "X"},
+                      {"pid", 1},
+                      {"tid", span.is_on_device ? 2 : 1},
+                      {"ts", 1e6 * start},
+                      {"dur", 1e6 * span.seconds},
+                      {"args", {{"flops", span.work.flops}, {"bytes", span.work.bytes}}}});
+  }
+  return Event{{"traceEvents", events}}.dump() + "\n";
+}
+
+}  // namespace lanewise::cli

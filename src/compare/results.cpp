@@ -1,0 +1,112 @@
+#include "compare/results.hpp"
+
+#include <fmt/core.h>
+
+#include "io/cells.hpp"
+
+namespace lanewise::compare {
+namespace {
+
+constexpr const char* results_key = "lanewise_compare";
+constexpr int results_format = 1;
+
+void require_sane(std::initializer_list<double> values, bool must_be_positive) {
+  for (const double value : values)
+    if (value < (must_be_positive ? 1e-30 : 0) || value > 1e30)
+      throw InputError(fmt::format("it has the figure {}, which cannot be; measure again", value));
+}
+
+DeviceResult device_of(const Json& json) {
+  DeviceResult device{json.at("id"),     json.at("name"),         json.at("kind"),
+                      json.at("driver"), json.at("memory_bytes"), {},
+                      json.at("problem")};
+  if (!json.at("probe").is_null()) {
+    const probe::Findings& findings = device.findings.emplace(json.at("probe").get<probe::Findings>());
+    require_sane({findings.limits.gflops_fp32, findings.limits.bandwidth_gbs}, true),
+        require_sane({findings.limits.gflops_fp64}, false);
+    for (const probe::Measurement& own : findings.measurements)
+      require_sane({own.figure.value}, true), require_sane({own.at, own.figure.spread}, false);
+  }
+  for (const Json& own : json.at("workloads")) {
+    const Workload& added =
+        device.workloads.emplace_back(Workload{own.at("name"),
+                                               own.at("level"),
+                                               {own.at("seconds"), own.at("spread")},
+                                               {own.at("flops"), own.at("bytes"), own.at("float64")},
+                                               own.at("problem"),
+                                               own.at("failed")});
+    require_sane({added.seconds.value, added.work.bytes}, added.problem.empty()),
+        require_sane({added.seconds.spread, added.work.flops}, false);
+  }
+  return device;
+}
+
+Results results_of(std::string_view text) {
+  constexpr std::size_t most_bytes = 4 << 20, most_devices = 64;
+  if (text.size() > most_bytes)
+    throw InputError(fmt::format("a result file has at most {} MiB; name one that `lanewise compare` wrote",
+                                 most_bytes >> 20));
+  const Json json = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
+    return depth <= 16 ? true : throw InputError("it nests too deeply for a result file");
+  });
+  if (!json.is_object() || !json.contains(results_key))
+    throw InputError("this is not a result file; make one with `lanewise compare -o result.json`");
+  if (json.at(results_key) != results_format) {
+    throw InputError(
+        fmt::format("the file has format version {}, and this lanewise reads up to {}; upgrade lanewise",
+                    excerpt(json.at(results_key).dump()), results_format));
+  }
+  if (json.at("devices").empty() || json.at("devices").size() > most_devices)
+    throw InputError(fmt::format("a result file has from 1 to {} devices", most_devices));
+  Results results;
+  for (const Json& device : json.at("devices")) results.push_back(device_of(device));
+  return results;
+}
+
+}  // namespace
+
+const Workload* DeviceResult::timed(const std::string& workload) const {
+  const auto found = std::ranges::find(workloads, workload, &Workload::name);
+  return found == workloads.end() || !found->problem.empty() ? nullptr : &*found;
+}
+
+Json results_json(const Results& results) {
+  Json devices = Json::array();
+  for (const DeviceResult& device : results) {
+    Json workloads = Json::array();
+    for (const Workload& own : device.workloads) {
+      workloads.push_back({{"name", own.name},
+                           {"level", own.level},
+                           {"seconds", own.seconds.value},
+                           {"spread", own.seconds.spread},
+                           {"flops", own.work.flops},
+                           {"bytes", own.work.bytes},
+                           {"float64", own.work.is_float64},
+                           {"problem", own.problem},
+                           {"failed", own.failed}});
+    }
+    devices.push_back({{"id", device.id},
+                       {"name", device.name},
+                       {"kind", device.kind},
+                       {"driver", device.driver},
+                       {"memory_bytes", device.memory_bytes},
+                       {"problem", device.problem},
+                       {"probe", device.findings ? Json(*device.findings) : Json()},
+                       {"workloads", workloads}});
+  }
+  return {{results_key, results_format}, {"devices", devices}};
+}
+
+Results read_results(const Source& source) {
+  try {
+    return results_of(source.bytes);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", source.name, error.what()));
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();
+    throw InputError(fmt::format("{}: the result file is damaged: {:.160}; copy or measure it again",
+                                 source.name, cause.substr(cause.find("] ") + 2)));
+  }
+}
+
+}  // namespace lanewise::compare
