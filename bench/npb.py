@@ -34,6 +34,5 @@ def run(bench: Bench, folder: Path | None, size: str) -> None:
             theirs = [f"{statistics.median(rates):,.0f}", f"{leads[name]:.2f}x"]
         print_row(name.upper(), f"{ours:,.0f}", *theirs, f"{runs[0].megabytes:.0f}")
     if leads:
-        print(
-            f"\nWithout EP, the geometric mean is {statistics.geometric_mean(leads[n] for n in NAMES[1:]):.2f}x"
-        )
+        mean = statistics.geometric_mean(leads[name] for name in NAMES[1:])
+        print(f"\nWithout EP, the geometric mean is {mean:.2f}x")

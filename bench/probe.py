@@ -14,11 +14,21 @@ Figures = dict[str, float]
 
 def probe(bench: Bench, device: str) -> Figures:
     report = bench.process(
-        [BUILD / "release/lanewise", "probe", "--device", device, "--threads", bench.threads, "--json", "--quiet"]
+        [
+            BUILD / "release/lanewise",
+            "probe",
+            "--device",
+            device,
+            "--threads",
+            bench.threads,
+            "--json",
+            "--quiet",
+        ]
     ).report
     best: Figures = defaultdict(float)
     for own in report["measurements"]:
-        best[own["name"]] = max(best[own["name"]], own["value"])
+        test = own["name"].split()[0]
+        best[test] = max(best[test], own["value"])
     return best
 
 
@@ -56,5 +66,9 @@ def print_turns(title: str, peer: str, turns: list[tuple[Figures, Figures]]) -> 
 
 
 def run(bench: Bench) -> None:
-    print_turns("The CPU", "likwid-bench", [(probe(bench, "cpu"), likwid(bench.threads)) for _ in range(bench.repeats)])
-    print_turns("OpenCL", "clpeak", [(probe(bench, "opencl"), clpeak())])
+    print_turns(
+        "The CPU",
+        "likwid-bench",
+        [(probe(bench, "cpu"), likwid(bench.threads)) for _ in range(bench.repeats)],
+    )
+    print_turns("OpenCL", "clpeak", [(probe(bench, "opencl"), clpeak()) for _ in range(bench.repeats)])

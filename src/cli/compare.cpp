@@ -40,6 +40,8 @@ struct CompareJob {
   bool is_quick = false;
 
   void operator()() const {
+    if (!inputs.empty() && (npb_class || is_quick || common.context.device != "auto"))
+      throw InputError("result files are only merged; leave out --class, --quick and --device, or the files");
     Run run(common);
     const auto read = [&](const std::string& path) {
       return compare::read_results(as_utf8(open_source(path, run.executor()), "UTF-8", run.executor()));
@@ -47,17 +49,23 @@ struct CompareJob {
     std::vector<std::string> sources = inputs;
     sources.push_back(baseline);
     std::vector<OutputFile*> files;
-    for (const std::string& path : outputs.empty() ? std::vector<std::string>{"report.html"} : outputs)
-      files.push_back(&run.output(path, {".html", ".json"}, sources));
+    std::vector<std::string> paths = outputs;
+    if (outputs.empty()) paths.emplace_back("report.html");
+    if (outputs.empty() && inputs.empty() && baseline.empty()) paths.emplace_back("report.json");
+    files.reserve(paths.size());
+    for (const std::string& path : paths) files.push_back(&run.output(path, {".html", ".json"}, sources));
     const compare::Results before = baseline.empty() ? compare::Results() : read(baseline);
     compare::Results results;
     for (const std::string& path : inputs) std::ranges::move(read(path), std::back_inserter(results));
+    if (results.size() > compare::most_devices)
+      throw InputError(fmt::format("these files have {} devices, and the limit is {}; merge fewer",
+                                   results.size(), compare::most_devices));
     if (inputs.empty()) results = measure_all(run);
 
     std::vector<std::string> slower, faults;
     std::exception_ptr mismatch;
     try {
-      if (!baseline.empty()) slower = compare::slowdowns(results, before);
+      if (!baseline.empty()) slower = compare::slowdowns(results, before, common.context.device == "auto");
     } catch (const InputError&) {
       // The measurements are still worth keeping.
       mismatch = std::current_exception();
@@ -116,12 +124,16 @@ Command compare_command() {
   command.options.push_back({"RESULTS...", "FILE",
                              "What earlier runs wrote as .json; without any, this machine is measured",
                              [job](const std::string& path) { job->inputs.push_back(path); }});
-  command.options.push_back(
-      {"-o,--output", "FILE",
-       "A page as .html (default report.html) or the results as .json; may be given again",
-       [job](const std::string& path) { job->outputs.push_back(path); }});
-  command.text("--baseline", "FILE", job->baseline,
-               "Earlier results; a slowdown beyond the noise gives exit status 1");
+  command.options.push_back({"-o,--output", "FILE",
+                             "A page as .html or the results as .json; may be given again (default "
+                             "report.html and, of a plain run, report.json)",
+                             [job](const std::string& path) { job->outputs.push_back(path); }});
+  command.options.push_back({"--baseline", "FILE",
+                             "Earlier results; a slowdown beyond the noise gives exit status 1",
+                             [job](const std::string& path) {
+                               if (path.empty()) throw InputError("--baseline is empty; name a result file");
+                               job->baseline = path;
+                             }});
   command.choice(
       "--class", {"S", "W", "A", "B", "C"}, [job](std::size_t i) { job->npb_class = i; },
       "Of the NAS benchmarks (default W); a large GPU needs B");

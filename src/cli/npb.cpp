@@ -36,10 +36,12 @@ struct NpbJob {
         text += fmt::format("{:20}{:22.13g}{:22.13g}{:12.1e}{}\n", check.name, check.value, check.reference,
                             check.difference, check.holds ? "" : "  FAILED");
     }
-    text += outcome.mops
-                ? fmt::format("\nVerification: successful ({} value(s))\nTime: {:.3f} s\nMop/s: {:.0f}\n",
-                              outcome.checks.size(), outcome.seconds, *outcome.mops)
-                : "\nVerification: failed\n";
+    text +=
+        outcome.mops
+            ? fmt::format("\nVerification: successful ({} value(s){})\nTime: {:.4g} s\nMop/s: {:.0f}\n",
+                          outcome.checks.size(), outcome.checks.size() > 12 ? ", of which 12 are shown" : "",
+                          outcome.seconds, *outcome.mops)
+            : "\nVerification: failed\n";
     run.finish(keys, text);
     if (!outcome.mops)
       throw Error("the verification failed, so there is no speed; the device or its driver computes wrongly");

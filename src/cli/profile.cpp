@@ -2,13 +2,28 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
+
 #include "compare/explain.hpp"
 
 namespace lanewise::cli {
+namespace {
+
+/// The job is done by now, and keeps its result if there is no room for the probe.
+std::optional<probe::Limits> limits_of(const Context& context) try {
+  Report unheard;
+  return probe::run(context, probe::Depth::limits, unheard).limits;
+} catch (const Cancelled&) {
+  throw;
+} catch (const std::exception&) {
+  return std::nullopt;
+}
+
+}  // namespace
 
 Profile::Profile(const Trace::Totals& stages, Context context, const std::string& device)
     : keys(nlohmann::ordered_json::array()) {
-  std::map<std::string, probe::Limits> limits;
+  std::map<std::string, std::optional<probe::Limits>> limits;
   text = fmt::format("{:12}{:10}{:>10}{:>10}{:>10}  share of the measured limit\n", "stage", "on", "seconds",
                      "GFLOP/s", "GB/s");
   for (const Trace::Span& stage : stages) {
@@ -23,10 +38,13 @@ Profile::Profile(const Trace::Totals& stages, Context context, const std::string
       text += fmt::format("{:22}work not counted\n", "");
       continue;
     }
-    Report unheard;
-    if (!limits.contains(context.device))
-      limits[context.device] = probe::run(context, probe::Depth::limits, unheard).limits;
-    const compare::Standing standing(limits[context.device], stage.work, stage.seconds);
+    if (!limits.contains(context.device)) limits[context.device] = limits_of(context);
+    const std::optional<probe::Limits>& found = limits[context.device];
+    if (!found) {
+      text += fmt::format("{:22}the limits could not be measured\n", "");
+      continue;
+    }
+    const compare::Standing standing(*found, stage.work, stage.seconds);
     const char* limit = standing.is_memory_bound ? "memory" : stage.work.is_float64 ? "float64" : "float32";
     own["limit"] = limit, own["share"] = standing.share;
     text += fmt::format("{:10.1f}{:10.1f}  {:.0f}% of {}\n", stage.work.flops / stage.seconds / 1e9,
@@ -37,7 +55,7 @@ Profile::Profile(const Trace::Totals& stages, Context context, const std::string
 std::string trace_text(const Trace& trace, const std::string& device) {
   using Event = nlohmann::ordered_json;
   Event events = Event::array();
-  for (const int track : {1, 2})
+  for (int track = 1; track <= (device == "cpu" ? 1 : 2); ++track)
     events.push_back({{"name", "thread_name"},
                       {"ph", "M"},
                       {"pid", 1},
@@ -57,6 +75,13 @@ std::string trace_text(const Trace& trace, const std::string& device) {
                       {"args", {{"flops", span.work.flops}, {"bytes", span.work.bytes}}}});
   }
   return Event{{"traceEvents", events}}.dump() + "\n";
+}
+
+void require_no_other_file(const std::string& path) {
+  std::string start;
+  if (std::getline(std::ifstream(path), start, ':') && start != R"({"traceEvents")")
+    throw InputError(
+        fmt::format("{}: this file is not a trace, and is kept; choose another path with --trace", path));
 }
 
 }  // namespace lanewise::cli

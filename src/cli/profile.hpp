@@ -19,4 +19,7 @@ struct Profile {
 /// In the Trace Event format.
 std::string trace_text(const Trace& trace, const std::string& device);
 
+/// A trace replaces only a trace, and so never an input.
+void require_no_other_file(const std::string& path);
+
 }  // namespace lanewise::cli

@@ -60,8 +60,9 @@ void CommonOptions::declare(Command& command) {
 Run::Run(const CommonOptions& options)
     : options_(options), context_(interruptible(options.context)), executor_(context_) {
   if (options.profile || !options.trace_path.empty()) {
-    trace_file_ =
-        &output(options.trace_path.empty() ? "lanewise-trace.json" : options.trace_path, {".json"}, {});
+    const std::string path = options.trace_path.empty() ? "lanewise-trace.json" : options.trace_path;
+    trace_file_ = &output(path, {".json"}, {});
+    require_no_other_file(path);
     trace_.emplace();
   }
   // A missing device is reported before any long reading.

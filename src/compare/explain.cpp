@@ -12,7 +12,20 @@ struct Entrant {
   double seconds;
   Standing standing;
   double spread;
+  /// The share of a cache's reading speed, if its data fits one.
+  std::optional<double> cache_share;
 };
+
+Entrant entrant_of(const std::string& label, const probe::Findings& findings, const Workload& own) {
+  Entrant entrant{
+      label, own.seconds.value, {findings.limits, own.work, own.seconds.value}, own.seconds.spread, {}};
+  const auto cache = std::ranges::find_if(findings.caches, [&](const probe::Cache& level) {
+    return own.footprint <= level.bytes && level.gbs > 0;
+  });
+  if (cache != findings.caches.end())
+    entrant.cache_share = own.work.bytes / own.seconds.value / 1e9 / cache->gbs;
+  return entrant;
+}
 
 const char* limit_name(const Standing& standing) {
   return standing.is_memory_bound ? "memory bandwidth" : "arithmetic rate";
@@ -20,10 +33,15 @@ const char* limit_name(const Standing& standing) {
 
 std::string what_binds(const Entrant& own) {
   const double share = own.standing.share;
-  if (share > 1.1)
+  if (own.standing.is_memory_bound && own.cache_share)
+    return fmt::format(
+        "On {} its data fits a cache, and it reaches {:.0f}% of that cache's speed, so {}.", own.label,
+        100 * *own.cache_share,
+        *own.cache_share >= 0.4 ? "the cache binds it" : "latency, launches or other instructions bind it");
+  if (share > 1.3 + own.spread)
     return fmt::format(
         "On {} it runs at {:.1f} times the {}, so it {}.", own.label, share, limit_name(own.standing),
-        own.standing.is_memory_bound ? "works from the caches" : "skips some of the counted work");
+        own.standing.is_memory_bound ? "works partly from the caches" : "skips some of the counted work");
   if (share >= 0.4)
     return fmt::format("On {} the {} binds it, and it reaches {:.0f}% of that.", own.label,
                        limit_name(own.standing), 100 * share);
@@ -75,40 +93,52 @@ std::string explanation(const Results& results, const std::string& workload) {
   std::vector<Entrant> entrants;
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (const Workload* own = results[i].timed(workload); own != nullptr && results[i].findings)
-      entrants.push_back({labels[i],
-                          own->seconds.value,
-                          {results[i].findings->limits, own->work, own->seconds.value},
-                          own->seconds.spread});
+      entrants.push_back(entrant_of(labels[i], *results[i].findings, *own));
   }
   std::ranges::stable_sort(entrants, {}, &Entrant::seconds);
   if (entrants.empty()) return "No device finished it.";
-  return entrants.size() == 1 ? what_binds(entrants[0])
-                              : what_binds(entrants[0]) + " " + why_it_wins(entrants[0], entrants[1]);
+  constexpr std::size_t most_explained = 6;
+  std::string text = what_binds(entrants[0]);
+  for (std::size_t i = 1; i < std::min(entrants.size(), most_explained); ++i)
+    text += fmt::format(" {}", why_it_wins(entrants[0], entrants[i]));
+  return text;
 }
 
-std::vector<std::string> slowdowns(const Results& now, const Results& before) {
-  const std::vector<std::string> labels = labels_of(now);
+std::vector<std::string> slowdowns(const Results& now, const Results& before, bool wants_every_device) {
+  const std::vector<std::string> labels = labels_of(before);
   std::vector<std::string> lines;
+  std::vector<const DeviceResult*> unpaired;
+  for (const DeviceResult& device : now) unpaired.push_back(&device);
   std::size_t compared = 0;
-  for (std::size_t i = 0; i < now.size(); ++i) {
-    const DeviceResult& device = now[i];
-    const auto old = std::ranges::find_if(
-        before, [&](const DeviceResult& own) { return own.id == device.id && own.name == device.name; });
-    if (old == before.end()) continue;
-    if (old->findings && !device.findings)
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    const DeviceResult& old = before[i];
+    const auto twin = std::ranges::find_if(
+        unpaired, [&](const DeviceResult* own) { return own->id == old.id && own->name == old.name; });
+    if (twin == unpaired.end()) {
+      if (wants_every_device && old.findings)
+        lines.push_back(fmt::format("{} ({}) is missing", labels[i], old.name));
+      continue;
+    }
+    const DeviceResult& device = **twin;
+    unpaired.erase(twin);
+    if (old.findings && !device.findings) {
       ++compared, lines.push_back(fmt::format("{} no longer runs", labels[i]));
-    for (const Workload& own : device.workloads) {
-      const Workload* was = old->timed(own.name);
-      if (was == nullptr) continue;
+      continue;
+    }
+    for (const Workload& was : old.workloads) {
+      if (!was.problem.empty()) continue;
+      const Workload* own = device.timed(was.name);
+      if (own == nullptr) {
+        lines.push_back(fmt::format("{} did not run on {}", was.name, labels[i]));
+        continue;
+      }
       ++compared;
       // Runs minutes or days apart differ more than those within one, so the spreads alone would cry wolf.
-      const double noise = 0.15 + 2 * std::hypot(own.seconds.spread, was->seconds.spread),
-                   ratio = own.seconds.value / was->seconds.value;
-      if (!own.problem.empty())
-        lines.push_back(fmt::format("{} no longer runs on {}", own.name, labels[i]));
-      else if (ratio > 1 + noise)
+      const double noise = 0.15 + 2 * std::hypot(own->seconds.spread, was.seconds.spread),
+                   ratio = own->seconds.value / was.seconds.value;
+      if (ratio > 1 + noise)
         lines.push_back(fmt::format("{} takes {:.2f} times as long on {}; the noise explains {:.2f}",
-                                    own.name, ratio, labels[i], 1 + noise));
+                                    was.name, ratio, labels[i], 1 + noise));
     }
   }
   if (compared == 0)

@@ -22,7 +22,7 @@ std::vector<std::string> workload_names(const Results& results);
 std::string explanation(const Results& results, const std::string& workload);
 
 /// Each line tells of one. Throws if the two have no device and workload in common.
-std::vector<std::string> slowdowns(const Results& now, const Results& before);
+std::vector<std::string> slowdowns(const Results& now, const Results& before, bool wants_every_device);
 
 std::string report_page(const Results& results, const std::vector<std::string>& slower);
 

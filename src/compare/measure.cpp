@@ -26,6 +26,9 @@ struct Job {
   /// The stages that count.
   std::vector<std::string_view> stages;
   std::function<void(const Context&)> run;
+  std::size_t footprint = 0;
+  /// A benchmark's official count.
+  double operations = 0;
 };
 
 std::vector<float> blobs(std::size_t rows, std::size_t columns) {
@@ -36,10 +39,14 @@ std::vector<float> blobs(std::size_t rows, std::size_t columns) {
   return values;
 }
 
-Job scene_job(std::string name, std::string text) {
-  return {std::move(name), "application", {"step"}, [text = std::move(text)](const Context& context) {
+Job scene_job(std::size_t footprint, std::string name, std::string text) {
+  return {std::move(name),
+          "application",
+          {"step"},
+          [text = std::move(text)](const Context& context) {
             sim::run_scene({{"scene", text, nullptr}, "", {}, 0}, {}, context);
-          }};
+          },
+          footprint};
 }
 
 std::vector<Job> applications(std::size_t scale) {
@@ -62,22 +69,31 @@ std::vector<Job> applications(std::size_t scale) {
     apply_butterfly({shape, blobs(butterfly::count_weights(shape), 1)}, {values.data(), rows, 1024}, outputs,
                     context);
   };
-  return {{fmt::format("k-means, {} x 32", 20'000 * scale), "application", {"lloyd"}, kmeans_job},
-          {fmt::format("t-SNE's attraction, {} rows", 1000 * scale), "application", {"attraction"}, tsne_job},
+  return {{fmt::format("k-means, {} x 32", 20'000 * scale),
+           "application",
+           {"lloyd"},
+           kmeans_job,
+           20'000 * scale * 32 * 4},
+          {fmt::format("t-SNE's attraction, {} rows", 1000 * scale),
+           "application",
+           {"attraction"},
+           tsne_job,
+           1000 * scale * 130 * 4},
           {fmt::format("butterfly with its copies, {} x 1024", 256 * scale),
            "application",
            {"apply"},
-           butterfly_job},
-          scene_job(fmt::format("gravity, {} bodies", 1024 * scale),
+           butterfly_job,
+           256 * scale * 1024 * 8},
+          scene_job(1024 * scale * 64, fmt::format("gravity, {} bodies", 1024 * scale),
                     fmt::format("model='gravity'\nprecision='float32'\nmethod='direct'\nsoftening=0.1\ndt=0."
                                 "001\nsteps=3\nevery=3\n"
                                 "start={{generator='plummer',count={}}}",
                                 1024 * scale)),
-          scene_job(fmt::format("Lennard-Jones, {} atoms", 2048 * scale),
+          scene_job(2048 * scale * 400, fmt::format("Lennard-Jones, {} atoms", 2048 * scale),
                     fmt::format("model='md'\ndt=0.005\nsteps=40\nevery=40\nstart={{generator='fcc',cells=[8,"
                                 "8,{}],density=0.8442,temperature=1.44}}",
                                 8 * scale)),
-          scene_job(fmt::format("particles, {} in flight", 250'000 * scale),
+          scene_job(250'000 * scale * 24, fmt::format("particles, {} in flight", 250'000 * scale),
                     fmt::format("model='particles'\ndt=0.01\nsteps=4\nevery=1\nfields.gravity=[0,0,-1]"
                                 "\nstart={{generator='ball',count={},spread=1}}",
                                 250'000 * scale))};
@@ -88,27 +104,30 @@ std::vector<Job> jobs_of(const Plan& plan) {
   for (std::size_t benchmark = 0; benchmark < npb::benchmark_names.size(); ++benchmark) {
     std::string name(npb::benchmark_names[benchmark]);
     std::ranges::transform(name, name.begin(), to_upper);
+    const npb::Problem problem = npb::problem_of(benchmark, plan.npb_class);
     jobs.push_back({fmt::format("{}, class {}", name, npb::class_letters[plan.npb_class]),
                     "npb",
                     {"run"},
                     [=](const Context& context) {
-                      if (!npb::run(npb::problem_of(benchmark, plan.npb_class), context).mops)
-                        throw Error("the verification failed");
-                    }});
+                      if (!npb::run(problem, context).mops) throw Error("the verification failed");
+                    },
+                    static_cast<std::size_t>(problem.bytes),
+                    problem.operations});
   }
   for (Job& job : applications(plan.is_quick ? 1 : 16)) jobs.push_back(std::move(job));
   return jobs;
 }
 
-/// Up to five runs, while they are short. An application's first run may compile its kernels, and does not
+/// Two to five runs, while they are short. An application's first run may compile its kernels, and does not
 /// count.
 void time_job(const Job& job, const Plan& plan, const Context& context, Workload& result) {
   using namespace std::chrono_literals;
   if (job.level == "application") job.run(context);
   std::vector<double> samples;
   const auto start = std::chrono::steady_clock::now();
-  while (samples.empty() || (samples.size() < 5 &&
-                             std::chrono::steady_clock::now() - start < (plan.is_quick ? 100ms : 1500ms))) {
+  while (
+      samples.size() < (plan.is_quick ? 1 : 2) ||
+      (samples.size() < 5 && std::chrono::steady_clock::now() - start < (plan.is_quick ? 100ms : 1500ms))) {
     const Trace trace;
     job.run(context);
     samples.push_back(0), result.work = {};
@@ -117,6 +136,8 @@ void time_job(const Job& job, const Plan& plan, const Context& context, Workload
         samples.back() += stage.seconds, result.work += stage.work;
   }
   result.seconds = probe::figure_of(samples);
+  result.footprint = static_cast<double>(job.footprint),
+  result.mops = job.operations / result.seconds.value / 1e6;
 }
 
 /// Returns the problem, if there was one.

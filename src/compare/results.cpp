@@ -33,25 +33,33 @@ DeviceResult device_of(const Json& json) {
                                                own.at("level"),
                                                {own.at("seconds"), own.at("spread")},
                                                {own.at("flops"), own.at("bytes"), own.at("float64")},
+                                               own.at("footprint"),
+                                               own.at("mops"),
                                                own.at("problem"),
                                                own.at("failed")});
     require_sane({added.seconds.value, added.work.bytes}, added.problem.empty()),
-        require_sane({added.seconds.spread, added.work.flops}, false);
+        require_sane({added.seconds.spread, added.work.flops, added.footprint, added.mops}, false);
+    if (added.problem.empty() &&
+        (added.failed || !device.findings ||
+         (added.work.is_float64 && added.work.flops > 0 && device.findings->limits.gflops_fp64 == 0)))
+      throw InputError(
+          fmt::format("it has a time for '{}', which cannot have run; measure again", excerpt(added.name)));
   }
   return device;
 }
 
 Results results_of(std::string_view text) {
-  constexpr std::size_t most_bytes = 4 << 20, most_devices = 64;
+  constexpr std::size_t most_bytes = 4 << 20;
   if (text.size() > most_bytes)
     throw InputError(fmt::format("a result file has at most {} MiB; name one that `lanewise compare` wrote",
                                  most_bytes >> 20));
+  if (text.starts_with('<')) throw InputError("this is a page; name the .json file of its run");
   const Json json = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
     return depth <= 16 ? true : throw InputError("it nests too deeply for a result file");
   });
   if (!json.is_object() || !json.contains(results_key))
     throw InputError("this is not a result file; make one with `lanewise compare -o result.json`");
-  if (json.at(results_key) != results_format) {
+  if (json.at(results_key).get<double>() != results_format) {
     throw InputError(
         fmt::format("the file has format version {}, and this lanewise reads up to {}; upgrade lanewise",
                     excerpt(json.at(results_key).dump()), results_format));
@@ -82,6 +90,8 @@ Json results_json(const Results& results) {
                            {"flops", own.work.flops},
                            {"bytes", own.work.bytes},
                            {"float64", own.work.is_float64},
+                           {"footprint", own.footprint},
+                           {"mops", own.mops},
                            {"problem", own.problem},
                            {"failed", own.failed}});
     }

@@ -18,6 +18,10 @@ struct Workload {
   std::string level;
   probe::Figure seconds = {};
   Work work = {};
+  /// About how many bytes it keeps going through.
+  double footprint = 0;
+  /// Of a benchmark, which has then verified; else 0.
+  double mops = 0;
   /// Why it has no time. If it `failed`, the device could not do what it should.
   std::string problem = {};
   bool failed = false;
@@ -35,6 +39,7 @@ struct DeviceResult {
 };
 
 using Results = std::vector<DeviceResult>;
+constexpr std::size_t most_devices = 64;
 
 Json results_json(const Results& results);
 Results read_results(const Source& source);

@@ -43,8 +43,8 @@ class Device {
   }
 
   /// A program that is made at run time, and lasts as long as the device. Its name tells it from others.
-  Program keep(std::string name, std::string text) {
-    const auto& [kept_name, kept_text] = *texts_.try_emplace(std::move(name), std::move(text)).first;
+  Program keep(const std::string& name, const std::string& text) {
+    const auto& [kept_name, kept_text] = *texts_.try_emplace(name, text).first;
     return {kept_name, kept_text};
   }
 

@@ -46,6 +46,7 @@ class CpuIs : public Benchmark {
     for (std::uint32_t i = 1; i <= iterations; ++i) {
       keys_[i] = i, keys_[i + is_iterations] = range_ - i;
       std::vector<std::uint32_t> values;
+      values.reserve(sizes_.probes.size());
       for (const std::uint32_t probe : sizes_.probes) values.push_back(keys_[probe]);
       for (const std::uint32_t rank : ranks_of(values)) probed_.push_back(rank);
     }

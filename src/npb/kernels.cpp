@@ -49,7 +49,7 @@ HWY_INLINE void weigh_columns(const GridPlane& plane, const Stencil w, const dou
   const double* rows[9];
   for (std::size_t i = 0; i < 9; ++i)
     rows[i] = grid + (((plane.z + i / 3 - 1) & (n - 1)) * n + ((y + i % 3 - 1) & (n - 1))) * n;
-#pragma GCC ivdep
+#pragma GCC ivdep  // NOLINT(clang-diagnostic-unknown-pragmas)
   for (std::size_t x = 0; x < n; ++x) {
     const double center = rows[4][x], faces = (rows[1][x] + rows[3][x]) + (rows[5][x] + rows[7][x]),
                  edges = (rows[0][x] + rows[2][x]) + (rows[6][x] + rows[8][x]);
@@ -65,7 +65,7 @@ void stencil_plane(const GridPlane& plane, const Stencil& weights, const double*
   double *own = plane.room, *beside = own + n + 2;
   for (std::size_t y = 0, at = plane.z * n * n; y < n; ++y, at += n) {
     weigh_columns(plane, weights, from, y, own, beside);
-#pragma GCC ivdep
+#pragma GCC ivdep  // NOLINT(clang-diagnostic-unknown-pragmas)
     for (std::size_t x = 0; x < n; ++x)
       to[at + x] = (base != nullptr ? base[at + x] : 0) + own[x + 1] + (beside[x] + beside[x + 2]);
   }

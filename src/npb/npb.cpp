@@ -1,10 +1,10 @@
 #include "npb/npb.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cmath>
 
+#include "base/memory.hpp"
 #include "gpu/choose.hpp"
 #include "gpu/device.hpp"
 #include "io/lines.hpp"
@@ -32,11 +32,10 @@ std::vector<Check> checks_of(const Problem& problem, const std::vector<double>& 
 }
 
 void require_room(const Problem& problem, const gpu::Device* device) {
-  const auto host = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  const double room = device != nullptr ? static_cast<double>(device->info().memory_bytes) : host;
+  const auto room = static_cast<double>(device != nullptr ? device->info().memory_bytes : usable_memory());
   if (problem.bytes <= room) return;
   throw InputError(fmt::format("this class needs about {:.0f} MB, and {} has {:.0f}; take a smaller class",
-                               problem.bytes / 1e6, device != nullptr ? device->info().id : "this machine",
+                               problem.bytes / 1e6, device != nullptr ? device->info().id : "this process",
                                room / 1e6));
 }
 

@@ -69,10 +69,11 @@ class CpuProbe {
 
   void arithmetic() {
     for (const ChainKernel& kernel : chain_kernels()) {
-      const std::size_t steps = kernel.lanes * chain_count * chain_length;
+      const std::size_t steps = kernel.lanes * chain_count * chain_length,
+                        starts = kernel.lanes * chain_count * (chain_count - 1) / 2;
       measure(named("arithmetic", std::string(kernel.type), kernel.lanes,
                     kernel.type == "int32" ? "Gop/s" : "GFLOP/s", 2 * steps),
-              static_cast<double>(steps + kernel.lanes * chain_count * (chain_count - 1) / 2),
+              static_cast<double>(steps + starts),
               [&](std::size_t) { return kernel.run(opaque(1), opaque(1)); });
     }
   }

@@ -58,13 +58,15 @@ class DeviceProbe {
                : std::vector<std::size_t>{device_.info().kind == "gpu" ? 1 : 64 / item_size};
   }
   static std::size_t chains(std::size_t lanes) { return lanes > 4 ? 6 : 8; }
+  static std::size_t held(std::size_t lanes) { return lanes > 4 ? 4 : 16; }
 
   gpu::Program typed(std::string_view scalar, std::size_t lanes) {
     const std::string type = lanes == 1 ? std::string(scalar) : fmt::format("{}{}", scalar, lanes);
     return device_.keep(
         fmt::format("{} for {}", typed_kernels.file, type),
-        fmt::format("#define TYPE {}\n#define SCALAR {}\n#define LANES {}\n#define CHAINS {}\n{}", type,
-                    scalar, lanes, chains(lanes), typed_kernels.text));
+        fmt::format(
+            "#define TYPE {}\n#define SCALAR {}\n#define LANES {}\n#define CHAINS {}\n#define HELD {}\n{}",
+            type, scalar, lanes, chains(lanes), held(lanes), typed_kernels.text));
   }
 
   /// Each launch(sums) must leave `result` in all of them.
@@ -98,12 +100,13 @@ class DeviceProbe {
     }
   }
 
-  void read(std::string_view group, std::string name, std::size_t at, std::size_t lanes, std::size_t floats) {
+  void read(std::string_view group, std::string name, std::size_t at, std::size_t lanes, std::size_t floats,
+            bool is_far_apart = false) {
     const gpu::Program program = typed("float", lanes);
     measure(group, std::move(name), at, "GB/s", 4 * size_, size_ / lanes / reads, lanes * reads,
             [&](gpu::Floats& sums) {
               device_.launch(program, "read_values", gpu::items(sums.size()), ones_, floats / lanes - 1,
-                             sums);
+                             is_far_apart ? sums.size() : gpu::group_size, sums);
             });
   }
 
@@ -113,6 +116,7 @@ class DeviceProbe {
       read("memory", "read", lanes, lanes, size_);
       if (const double found = recorder_.findings.measurements.back().figure.value; found > best)
         best = found, best_lanes_ = lanes;
+      read("memory", "read in far streams", lanes, lanes, size_, true);
     }
     const gpu::Floats more = gpu::filled(device_, size_, 1, 1.0F);
     const auto combine = [&](unsigned way, float factor) {
@@ -243,13 +247,14 @@ class DeviceProbe {
   }
 
   void intensity() {
+    const std::size_t lanes = device_.info().kind == "gpu" ? 1 : widths(4).back(), each = lanes * held(lanes);
+    const gpu::Program program = typed("float", lanes);
     for (const std::size_t steps : intensities) {
       const std::size_t count =
           device_.info().kind == "gpu" ? size_ : size_ / std::min<std::size_t>(steps, 64);
       measure("intensity", "operations a byte", static_cast<double>(2 * steps + 1) / 4, "GFLOP/s",
-              (2 * steps + 1) * count, count / loads, (steps + 1) * loads, [&](gpu::Floats& sums) {
-                device_.launch(probe_kernels, "add_up_after", gpu::items(sums.size()), ones_, steps, 1.0F,
-                               sums);
+              (2 * steps + 1) * count, count / each, (steps + 1) * each, [&](gpu::Floats& sums) {
+                device_.launch(program, "add_up_after", gpu::items(sums.size()), ones_, steps, 1.0F, sums);
               });
     }
   }

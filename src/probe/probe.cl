@@ -41,17 +41,3 @@ KERNEL diverge(uint paths, float factor, OUT(float) sums) {
 KERNEL add_atomically(uint mask, OUT(uint) counters) {
   atomic_add(counters + ((uint)global_id() & mask), 1u);
 }
-
-// The sum of an item's values, after each went so many times through x = factor x + 1.
-KERNEL add_up_after(IN(float) values, uint steps, float factor, OUT(float) sums) {
-  float x[LOADS];
-#pragma unroll
-  for (uint i = 0; i < LOADS; ++i) x[i] = values[((ulong)group_id() * LOADS + i) * GROUP + local_id()];
-  for (uint step = 0; step < steps; ++step) {
-#pragma unroll
-    for (uint i = 0; i < LOADS; ++i) x[i] = x[i] * factor + 1.0f;
-  }
-#pragma unroll
-  for (uint i = 1; i < LOADS; ++i) x[0] += x[i];
-  sums[global_id()] = x[0];
-}

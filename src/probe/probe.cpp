@@ -52,6 +52,7 @@ Findings run(const Context& context, Depth depth, Report& report) {
   for (const Measurement& own : findings.measurements) {
     Limits& limits = findings.limits;
     double* best = own.group == "memory"       ? &limits.bandwidth_gbs
+                   : own.group == "intensity"  ? &limits.gflops_fp32
                    : own.group != "arithmetic" ? nullptr
                    : own.name == "float32"     ? &limits.gflops_fp32
                    : own.name == "float64"     ? &limits.gflops_fp64

@@ -4,6 +4,7 @@
 #define SCALAR float
 #define LANES 1
 #define CHAINS 8
+#define HELD 16
 #endif
 #define CHAIN_LENGTH 512
 #define READS 16
@@ -36,12 +37,28 @@ KERNEL run_chains(uint factor, uint addend, OUT(float) sums) {
   sums[global_id()] = (float)lane_total(x[0]);
 }
 
-// A group reads one stretch; the stretches wrap round a working set of `mask` + 1 of the type.
-KERNEL read_values(IN(float) values, ulong mask, OUT(float) sums) {
+// An item's reads lie `apart`: by a group, or by all items. They wrap round a set of `mask` + 1 of the type.
+KERNEL read_values(IN(float) values, ulong mask, ulong apart, OUT(float) sums) {
   GLOBAL const TYPE* typed = (GLOBAL const TYPE*)values;
-  const ulong first = (ulong)group_id() * GROUP * READS + local_id();
+  const ulong first = (ulong)group_id() * GROUP * (apart == GROUP ? READS : 1) + local_id();
   TYPE sum = typed[first & mask];
 #pragma unroll
-  for (uint i = 1; i < READS; ++i) sum += typed[(first + i * GROUP) & mask];
+  for (uint i = 1; i < READS; ++i) sum += typed[(first + i * apart) & mask];
   sums[global_id()] = (float)lane_total(sum);
+}
+
+// The sum of an item's values, after each went so many times through x = factor x + 1.
+KERNEL add_up_after(IN(float) values, uint steps, float factor, OUT(float) sums) {
+  GLOBAL const TYPE* typed = (GLOBAL const TYPE*)values;
+  const TYPE a = (TYPE)((SCALAR)factor), b = (TYPE)((SCALAR)1);
+  TYPE x[HELD];
+#pragma unroll
+  for (uint i = 0; i < HELD; ++i) x[i] = typed[((ulong)group_id() * HELD + i) * GROUP + local_id()];
+  for (uint step = 0; step < steps; ++step) {
+#pragma unroll
+    for (uint i = 0; i < HELD; ++i) x[i] = x[i] * a + b;
+  }
+#pragma unroll
+  for (uint i = 1; i < HELD; ++i) x[0] += x[i];
+  sums[global_id()] = (float)lane_total(x[0]);
 }

@@ -3,14 +3,26 @@ from pathlib import Path
 
 import pytest
 
-GROUPS = {"arithmetic", "memory", "reading", "latency", "strided", "random", "branches", "atomics", "overhead"}
+GROUPS = {
+    "arithmetic",
+    "memory",
+    "reading",
+    "latency",
+    "strided",
+    "random",
+    "branches",
+    "atomics",
+    "overhead",
+}
 
 
 @pytest.mark.parametrize("device", ["cpu", "opencl"])
 def test_the_probe_measures_every_group(lanewise, device):
     report = lanewise.json("probe", "--quick", "--device", device)
     found = report["measurements"]
-    assert {own["group"] for own in found} == GROUPS | {"intensity"} | ({"transfer"} if device != "cpu" else set())
+    assert {own["group"] for own in found} == GROUPS | {"intensity"} | (
+        {"transfer"} if device != "cpu" else set()
+    )
     assert all(own["value"] > 0 and own["spread"] >= 0 for own in found)
     assert report["gflops_fp64"] == max(own["value"] for own in found if own["name"] == "float64")
     assert report["bandwidth_gbs"] == max(own["value"] for own in found if own["group"] == "memory")
@@ -22,7 +34,9 @@ def test_a_profile_holds_stages_against_the_limits_and_writes_their_trace(lanewi
     job = ["kmeans", "examples/garden.csv", "--scale", "auto", "-k", 4, "--device", device]
     report = lanewise.json(*job, "--profile")
     lloyd = next(own for own in report["profile"] if own["stage"] == "lloyd")
-    assert lloyd["device"].startswith(device) and lloyd["share"] > 0 and lloyd["limit"] in ("float32", "memory")
+    assert (
+        lloyd["device"].startswith(device) and lloyd["share"] > 0 and lloyd["limit"] in ("float32", "memory")
+    )
     assert report["inertia"] == lanewise.json(*job)["inertia"]
     events = json.loads(Path("lanewise-trace.json").read_text())["traceEvents"]
     spans = [own for own in events if own["name"] == "lloyd"]

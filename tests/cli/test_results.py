@@ -110,6 +110,8 @@ def test_map_of_the_smallest_tables(lanewise, text):
         ["inspect"],
         ["tsne"],
         ["kmeans"],
+        ["probe"],
+        ["compare"],
         *(["tree", verb] for verb in ("fit", "predict", "show")),
     ],
 )
@@ -140,6 +142,8 @@ def test_the_docs_examples_run(lanewise, root):
             assert report["output"] and report["interactions"] > 0
         elif example.startswith("sim"):
             assert report["particles"] > 0 and report["final"]["time"] > 0
+        elif example.startswith("compare"):
+            assert len(report["devices"]) == 2 and len(report["explanations"]) == 14
         elif example.startswith("butterfly"):
             assert report["inputs"] == 32 and report.get("worth_it", True)
         else:

@@ -28,7 +28,8 @@ TEST_P(ProbeKernels, EveryLaneOfEveryChainTakesEveryStep) {
 
 TEST_P(ProbeKernels, StreamsTouchEveryValue) {
   Buffer<float> a(1024), b(1024), to(1024);
-  for (std::size_t i = 0; i < a.size(); ++i) a[i] = static_cast<float>(i % 7), b[i] = static_cast<float>(i % 5);
+  for (std::size_t i = 0; i < a.size(); ++i)
+    a[i] = static_cast<float>(i % 7), b[i] = static_cast<float>(i % 5);
   const double sum = std::accumulate(a.begin(), a.end(), 0.0);
   EXPECT_EQ(probe::add_up_values(a), sum);
   EXPECT_EQ(probe::add_up_after(a, 3, 2, 1), 8 * sum + 7 * 1024);
@@ -50,7 +51,8 @@ TEST(Probe, AWrongResultGivesNoFigure) {
   probe::Recorder recorder(executor, probe::Depth::quick);
   EXPECT_THAT(
       [&] {
-        recorder.measure({"memory", "read", 0, "GB/s", 1, [](std::size_t) {}, [](std::size_t) { return false; }});
+        recorder.measure(
+            {"memory", "read", 0, "GB/s", 1, [](std::size_t) {}, [](std::size_t) { return false; }});
       },
       testing::ThrowsMessage<Error>(testing::HasSubstr("'memory read' got a wrong result")));
   EXPECT_TRUE(recorder.findings.measurements.empty());

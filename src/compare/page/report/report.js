@@ -5,7 +5,7 @@
  * @typedef {{gflops_fp32: number, gflops_fp64: number | null, bandwidth_gbs: number, noisy: boolean, skipped: string[],
  *   caches: {bytes: number}[], measurements: Measurement[]}} Probe
  * @typedef {{name: string, seconds: number, spread: number, flops: number, bytes: number, float64: boolean,
- *   problem: string}} Workload
+ *   mops: number, problem: string}} Workload
  * @typedef {{name: string, driver: string, problem: string, probe: Probe | null, workloads: Workload[]}} Device
  * @typedef {{devices: Device[], labels: string[], slower: string[],
  *   workloads: {name: string, explanation: string}[]}} Report
@@ -34,7 +34,7 @@ function tableOf(headings, rows) {
 
 /** @param {string} text @param {number} spread */
 function withSpread(text, spread) {
-  return element("span.figure", text, element("span.small", spread > 0 ? ` ±${percent(Math.min(spread / 2, 1))}` : ""));
+  return element("span.figure", text, element("span.small", spread > 0 ? ` ±${percent(clamp(spread / 2, 0.01, 1))}` : ""));
 }
 
 function deviceSection() {
@@ -73,7 +73,7 @@ function rooflineSection() {
   });
   return [
     element("h2", "Rooflines"),
-    element("p.small", "The slope is the memory's bandwidth, and the flat part the arithmetic rate. Dashes and hollow dots are float64. A dot above the roof works from the caches, or skips work. IS has no arithmetic, and is left out."),
+    element("p.small", "The slope is the memory's bandwidth, and the flat part the arithmetic rate. Dashes and hollow dots are float64. A dot above the roof works from the caches, or skips work. Dots beyond 300 operations a byte are drawn at 300. IS has no arithmetic, and is left out."),
     element("div.graphs.wide", ...graphs),
   ];
 }
@@ -85,7 +85,7 @@ function workloadSection() {
     const cells = all.map((own) => {
       if (!own || own.problem) return element("span.small", own?.problem ?? "not run");
       const ratio = own.seconds === best ? element("b", "fastest") : `${threeDigits(own.seconds / best)}x as long`;
-      return element("div", withSpread(`${threeDigits(1000 * own.seconds)} ms`, own.spread), element("p.figure", all.length > 1 ? ratio : null));
+      return element("div", withSpread(`${threeDigits(1000 * own.seconds)} ms`, own.spread), element("p.figure", all.length > 1 ? ratio : null), own.mops > 0 ? element("p.small", `verified, ${threeDigits(own.mops)}\u00a0Mop/s`) : null);
     });
     return [name, ...cells, element("div.sentence", explanation)];
   });
