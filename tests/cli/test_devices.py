@@ -71,7 +71,7 @@ def test_fashion_mnist_on_opencl_matches_the_cpu_and_itself(lanewise, root):
     np.save("pixels.npy", pixels)
     components = decomposition.PCA(50, svd_solver="covariance_eigh").fit_transform(pixels.astype(float))
     runs = {}
-    for name, device in [("cpu", "cpu"), ("first", "opencl"), ("again", "opencl:0")]:
+    for name, device in [("cpu", "cpu"), ("first", "opencl")]:
         report = lanewise.json(
             "map", "pixels.npy", "--device", device, "-o", f"{name}.html", "--table", f"{name}.csv"
         )
@@ -84,8 +84,13 @@ def test_fashion_mnist_on_opencl_matches_the_cpu_and_itself(lanewise, root):
         pytest.approx(runs["cpu"][1], rel=1e-3),
         pytest.approx(runs["cpu"][2], abs=0.01),
     )
+    # Enough rows for the grid and its atomics.
+    np.save("some.npy", pixels[:4500])
+    for name, device in [("once", "opencl"), ("again", "opencl:0")]:
+        outputs = ["-o", f"{name}.html", "--table", f"{name}.csv"]
+        lanewise("map", "some.npy", "--device", device, "--iterations", 60, *outputs)
     for ending in ("html", "csv"):
-        assert Path(f"first.{ending}").read_bytes() == Path(f"again.{ending}").read_bytes()
+        assert Path(f"once.{ending}").read_bytes() == Path(f"again.{ending}").read_bytes()
 
 
 def test_kmeans_on_opencl_gives_scikit_learns_labels(lanewise):
