@@ -10,9 +10,11 @@
 
 namespace lanewise {
 
+inline std::size_t physical_memory() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+
 /// The machine's, or less under `ulimit -v` or a container's limit.
 inline std::size_t usable_memory() {
-  auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  std::size_t bytes = physical_memory();
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min<std::size_t>(bytes, limit.rlim_cur);
   if (std::size_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit)
     bytes = std::min(bytes, limit);

@@ -9,6 +9,10 @@ namespace {
 std::atomic<Trace*> active_trace = nullptr;
 thread_local std::vector<Trace::Span*> open_spans;
 
+auto same_stage_as(std::string_view name, bool is_on_device) {
+  return [=](const Trace::Span& span) { return span.name == name && span.is_on_device == is_on_device; };
+}
+
 }  // namespace
 
 Trace::Trace() : outer_(active_trace.exchange(this)) {}
@@ -19,11 +23,9 @@ Trace::Span* Trace::open(std::string_view name, bool is_on_device) {
   if (trace == nullptr) return nullptr;
   const std::lock_guard lock(trace->mutex_);
   std::deque<Span>& spans = trace->spans_;
-  const auto is_same = [&](const Span& span) {
-    return span.name == name && span.is_on_device == is_on_device;
-  };
-  const auto last =
-      spans.size() < most_spans ? spans.rend() : std::find_if(spans.rbegin(), spans.rend(), is_same);
+  const auto last = spans.size() < most_spans
+                        ? spans.rend()
+                        : std::find_if(spans.rbegin(), spans.rend(), same_stage_as(name, is_on_device));
   return open_spans.emplace_back(
       last != spans.rend() ? &*last
                            : &spans.emplace_back(Span{std::string(name), is_on_device, trace->now()}));
@@ -40,8 +42,7 @@ void Trace::count(const Work& work) {
 Trace::Totals Trace::totals() const {
   Totals all;
   for (const Span& span : spans_) {
-    const auto found = std::ranges::find_if(
-        all, [&](const Span& own) { return own.name == span.name && own.is_on_device == span.is_on_device; });
+    const auto found = std::ranges::find_if(all, same_stage_as(span.name, span.is_on_device));
     if (found == all.end())
       all.push_back(span);
     else

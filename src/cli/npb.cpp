@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "cli/run.hpp"
-#include "io/cells.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -17,18 +16,16 @@ struct NpbJob {
     const npb::Problem problem = npb::problem_of(benchmark, size);
     const npb::Outcome outcome = npb::run(problem, run.context());
     run.absorb(outcome.report);
-    std::string name(npb::benchmark_names[benchmark]);
-    Json keys{{"benchmark", name},
+    Json keys{{"benchmark", npb::benchmark_names[benchmark]},
               {"class", npb::class_letters.substr(size, 1)},
               {"size", problem.size},
               {"iterations", problem.iterations},
               {"verified", outcome.mops.has_value()},
               {"mops", outcome.mops ? Json(*outcome.mops) : Json()}};
-    std::ranges::transform(name, name.begin(), to_upper);
-    std::string text = fmt::format(
-        "NAS Parallel Benchmarks: {}, class {}\n{}, {} iterations, on {}\n\n{:20}{:>22}{:>22}{:>12}\n", name,
-        npb::class_letters[size], problem.size, problem.iterations, outcome.report.device, "", "value",
-        "reference", "difference");
+    std::string text =
+        fmt::format("NAS Parallel Benchmarks: {}\n{}, {} iterations, on {}\n\n{:20}{:>22}{:>22}{:>12}\n",
+                    npb::title_of(benchmark, size), problem.size, problem.iterations, outcome.report.device,
+                    "", "value", "reference", "difference");
     for (const npb::Check& check : outcome.checks) {
       keys["values"][check.name] = check.value;
       // The last twelve are enough to read.

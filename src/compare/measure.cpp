@@ -102,10 +102,8 @@ std::vector<Job> applications(std::size_t scale) {
 std::vector<Job> jobs_of(const Plan& plan) {
   std::vector<Job> jobs;
   for (std::size_t benchmark = 0; benchmark < npb::benchmark_names.size(); ++benchmark) {
-    std::string name(npb::benchmark_names[benchmark]);
-    std::ranges::transform(name, name.begin(), to_upper);
     const npb::Problem problem = npb::problem_of(benchmark, plan.npb_class);
-    jobs.push_back({fmt::format("{}, class {}", name, npb::class_letters[plan.npb_class]),
+    jobs.push_back({npb::title_of(benchmark, plan.npb_class),
                     "npb",
                     {"run"},
                     [=](const Context& context) {

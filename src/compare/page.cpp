@@ -5,7 +5,7 @@ namespace lanewise::compare {
 namespace {
 
 // clang-format off
-constexpr page::Shell report_shell{
+constexpr page::Shell report_shell{"lanewise compare",
 #include "embedded/page/report/report.html.inc"
 ,
 #include "embedded/page/report/report.css.inc"

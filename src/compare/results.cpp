@@ -16,6 +16,27 @@ void require_sane(std::initializer_list<double> values, bool must_be_positive) {
       throw InputError(fmt::format("it has the figure {}, which cannot be; measure again", value));
 }
 
+/// A result file with one item in each list.
+Json model_file() {
+  const probe::Findings findings{{1, 1, 1}, {probe::Cache{}}, {probe::Measurement{}}, {""}};
+  return results_json({DeviceResult{"", "", "", "", 0, findings, "", {Workload{}}}});
+}
+
+/// The parser's own errors do not say where.
+void require_types(const Json& json, const Json& model, const std::string& path) {
+  if (json.is_null() && (path.ends_with(".probe") || path.ends_with(".gflops_fp64"))) return;
+  if (std::string_view(json.type_name()) != model.type_name()) {
+    throw InputError(
+        fmt::format("the result file is damaged: {} has the type {}, not {}; copy or measure it again", path,
+                    json.type_name(), model.type_name()));
+  }
+  for (std::size_t i = 0; model.is_array() && i < json.size(); ++i)
+    require_types(json[i], model[0], fmt::format("{}[{}]", path, i));
+  if (!model.is_object()) return;
+  for (const auto& [key, wanted] : model.items())
+    if (json.contains(key)) require_types(json[key], wanted, fmt::format("{}.{}", path, key));
+}
+
 DeviceResult device_of(const Json& json) {
   DeviceResult device{json.at("id"),     json.at("name"),         json.at("kind"),
                       json.at("driver"), json.at("memory_bytes"), {},
@@ -59,11 +80,14 @@ Results results_of(std::string_view text) {
   });
   if (!json.is_object() || !json.contains(results_key))
     throw InputError("this is not a result file; make one with `lanewise compare -o result.json`");
+  const Json model = model_file();
+  require_types(json.at(results_key), model[results_key], results_key);
   if (json.at(results_key).get<double>() != results_format) {
     throw InputError(
         fmt::format("the file has format version {}, and this lanewise reads up to {}; upgrade lanewise",
                     excerpt(json.at(results_key).dump()), results_format));
   }
+  require_types(json.at("devices"), model["devices"], "devices");
   if (json.at("devices").empty() || json.at("devices").size() > most_devices)
     throw InputError(fmt::format("a result file has from 1 to {} devices", most_devices));
   Results results;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/memory.hpp"
 #include "gpu/device.hpp"
 
 namespace lanewise {
@@ -54,8 +55,8 @@ gpu::FoundDevice find_named(const std::string& name) {
 }  // namespace
 
 std::vector<DeviceInfo> devices() {
-  const auto memory = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  std::vector<DeviceInfo> all{{"cpu", fmt::format("{} threads", Executor().threads()), "cpu", memory, ""}};
+  std::vector<DeviceInfo> all{
+      {"cpu", fmt::format("{} threads", Executor().threads()), "cpu", physical_memory(), ""}};
   for (const std::string_view driver : drivers) {
     for (const gpu::FoundDevice& device : devices_of(driver)) all.push_back(device.info);
   }

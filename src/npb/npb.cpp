@@ -7,6 +7,7 @@
 #include "base/memory.hpp"
 #include "gpu/choose.hpp"
 #include "gpu/device.hpp"
+#include "io/cells.hpp"
 #include "io/lines.hpp"
 
 namespace lanewise::npb {
@@ -40,6 +41,12 @@ void require_room(const Problem& problem, const gpu::Device* device) {
 }
 
 }  // namespace
+
+std::string title_of(std::size_t benchmark, std::size_t size) {
+  std::string name(benchmark_names[benchmark]);
+  std::ranges::transform(name, name.begin(), to_upper);
+  return fmt::format("{}, class {}", name, class_letters[size]);
+}
 
 Problem problem_of(std::size_t benchmark, std::size_t size) {
   constexpr std::array problems{ep_problem, cg_problem, mg_problem, ft_problem,

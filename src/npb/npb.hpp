@@ -10,6 +10,8 @@ namespace lanewise::npb {
 
 constexpr std::array<std::string_view, 8> benchmark_names{"ep", "cg", "mg", "ft", "is", "bt", "sp", "lu"};
 
+/// Such as "CG, class A".
+std::string title_of(std::size_t benchmark, std::size_t size);
 /// With its references. Both are places, in `benchmark_names` and `class_letters`.
 Problem problem_of(std::size_t benchmark, std::size_t size);
 

@@ -3,6 +3,9 @@
 namespace lanewise::page {
 namespace {
 
+constexpr std::string_view markup =
+#include "embedded/kit/shell.html.inc"
+    ;
 constexpr std::string_view kit_style =
 #include "embedded/kit/kit.css.inc"
     ;
@@ -33,7 +36,9 @@ std::string Shell::wrap(std::string_view json, const Archive& archive) const {
     rest.remove_prefix(at + slot.size());
     return page;
   };
+  copy_up_to("/*title*/") += title;
   copy_up_to("/*style*/").append(kit_style) += style;
+  copy_up_to("/*body*/") += body;
   copy_up_to("/*data*/");
   // With every '<' escaped, no name can close the script element or open a comment in it.
   for (const char c : json) c == '<' ? page += "\\u003c" : page += c;

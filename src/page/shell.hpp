@@ -8,10 +8,9 @@
 
 namespace lanewise::page {
 
-/// The markup has the slots /*style*/, /*data*/, /*archive*/ and /*script*/, in that order. The kit's style
-/// and scripts come before the page's own.
+/// These go into kit/shell.html as they are. The kit's style and scripts come before the page's own.
 struct Shell {
-  std::string_view markup, style, script;
+  std::string_view title, body, style, script;
 
   std::string wrap(std::string_view json, const Archive& archive) const;
 };

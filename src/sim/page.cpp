@@ -10,7 +10,7 @@ namespace {
 using nlohmann::json;
 
 // clang-format off
-constexpr page::Shell player_shell{
+constexpr page::Shell player_shell{"lanewise sim",
 #include "embedded/page/player/page.html.inc"
 ,
 #include "embedded/page/player/page.css.inc"

@@ -19,7 +19,7 @@ using nlohmann::json;
 
 // In this order, each script finds the classes and constants that it needs as it loads.
 // clang-format off
-constexpr Shell map_shell{
+constexpr Shell map_shell{"lanewise map",
 #include "embedded/map/page.html.inc"
 ,
 #include "embedded/map/page.css.inc"

@@ -2,16 +2,17 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
+
+#include "base/memory.hpp"
 
 namespace lanewise::nets {
 
 constexpr std::size_t least_heap_bytes = std::size_t{1} << 20, most_heap_bytes = sizeof(Port) << 32;
 
 Heap::Heap(std::size_t max_bytes) {
-  const std::size_t machine = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  const std::size_t machine = physical_memory();
   // A process may be allowed fewer addresses than that.
   for (max_bytes_ = std::clamp(max_bytes > 0 ? max_bytes : machine / 2, least_heap_bytes, most_heap_bytes);;
        max_bytes_ /= 2) {
