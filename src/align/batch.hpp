@@ -22,6 +22,9 @@ struct Job {
   double cells_a_shuffle() const { return static_cast<double>(query->size() * subject->letters.size()); }
 };
 
+/// The scoring kernels' additions and maxima.
+constexpr double operations_a_cell = 8;
+
 /// Told, on the calling thread, of how many more cells are done.
 using CellsDone = std::function<void(double)>;
 
@@ -30,6 +33,6 @@ void score_on_cpu(std::span<const Job> jobs, const Executor& executor, const Cel
 void score_on_gpu(std::span<const Job> jobs, const Executor& executor, const CellsDone& done);
 
 /// The CPU's share for one thread.
-void score_job(const Job& job, const Executor& executor);
+Work score_job(const Job& job, const Executor& executor);
 
 }  // namespace lanewise::align

@@ -11,8 +11,8 @@ void score_on_cpu(std::span<const Job> jobs, const Executor& executor, const Cel
   std::vector<Job> tasks;
   double cells = 0;
   const auto run_slice = [&] {
-    executor.parallel_for(tasks.size(), 1,
-                          [&](std::size_t i, std::size_t) { score_job(tasks[i], executor); });
+    Trace::count(total_of(executor.map_chunks(
+        tasks.size(), 1, [&](std::size_t i, std::size_t) { return score_job(tasks[i], executor); })));
     tasks.clear();
     done(std::exchange(cells, 0));
   };

@@ -131,6 +131,7 @@ class DeviceScorer {
         finished += unit.cells_a_shuffle() * static_cast<double>(unit.scores.size());
       }
     }
+    Trace::count(Work::of_integers(operations_a_cell * finished, sizeof(std::uint32_t) / sides));
     done_(finished);
   }
 

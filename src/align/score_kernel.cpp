@@ -33,7 +33,7 @@ class LaneScorer {
   using V = hn::Vec<D>;
 
  public:
-  static constexpr std::size_t width = hn::MaxLanes(D());
+  static constexpr std::size_t width = hn::MaxLanes(D()), lane_bytes = sizeof(T);
 
   explicit LaneScorer(const Profile& query)
       : query_(query),
@@ -211,31 +211,40 @@ class LaneScorer {
   std::vector<const T*> scores_of_;
 };
 
-/// Tries the narrowest lanes first, and gives what overflows them to the next.
+/// Tries the narrowest lanes first, and gives what overflows them to the next. Returns the bytes of the lanes
+/// that held the scores.
 template <class Narrow, class... Wider>
-void score_widening(const Code* letters, std::size_t length, std::span<std::int32_t> scores,
-                    const Executor& executor, Narrow& narrow, Wider&... wider) {
+std::size_t score_widening(const Code* letters, std::size_t length, std::span<std::int32_t> scores,
+                           const Executor& executor, Narrow& narrow, Wider&... wider) {
+  std::size_t lane_bytes = 0;
   for (std::size_t lane = 0; lane < scores.size(); lane += Narrow::width) {
     const std::span part = scores.subspan(lane, std::min(Narrow::width, scores.size() - lane));
-    if (narrow.is_worth_trying() && narrow.score(letters + lane, length, part, executor)) continue;
+    if (narrow.is_worth_trying() && narrow.score(letters + lane, length, part, executor)) {
+      lane_bytes += part.size() * Narrow::lane_bytes;
+      continue;
+    }
     if constexpr (sizeof...(Wider) > 0) {
-      score_widening(letters + lane, length, part, executor, wider...);
+      lane_bytes += score_widening(letters + lane, length, part, executor, wider...);
     } else {
       throw std::logic_error("a score passed 32 bits");
     }
   }
+  return lane_bytes;
 }
 
-void score_kernel(const Job& job, const Executor& executor) {
+Work score_kernel(const Job& job, const Executor& executor) {
   LaneScorer<std::uint8_t> bytes(*job.query);
   LaneScorer<std::uint16_t> shorts(*job.query);
   LaneScorer<std::uint32_t> words(*job.query);
   Matrix<Code> group;
+  std::size_t lane_bytes = 0;
   for (std::size_t at = 0; at < job.scores.size(); at += group_shuffles) {
     shuffle_group(*job.subject, job.first + at, group);
     const std::span scores = job.scores.subspan(at, std::min(group_shuffles, job.scores.size() - at));
-    score_widening(group[0], job.subject->letters.size(), scores, executor, bytes, shorts, words);
+    lane_bytes +=
+        score_widening(group[0], job.subject->letters.size(), scores, executor, bytes, shorts, words);
   }
+  return Work::of_integers(operations_a_cell * job.cells_a_shuffle(), lane_bytes);
 }
 
 }  // namespace lanewise::HWY_NAMESPACE
@@ -245,8 +254,8 @@ HWY_AFTER_NAMESPACE();
 namespace lanewise {
 HWY_EXPORT(score_kernel);
 
-void align::score_job(const Job& job, const Executor& executor) {
-  HWY_DYNAMIC_DISPATCH(score_kernel)(job, executor);
+Work align::score_job(const Job& job, const Executor& executor) {
+  return HWY_DYNAMIC_DISPATCH(score_kernel)(job, executor);
 }
 
 }  // namespace lanewise

@@ -46,11 +46,11 @@ class Assessor {
     result_.cells = 0;
     for (std::size_t next = 0; next < list_.size();) {
       std::vector<OpenPair> wave = take_wave(next);
-      for_each_pair("align", wave, [&](OpenPair& pair) { prepare_and_align(pair); });
+      for_each_pair("align", wave, [&](OpenPair& pair) { return prepare_and_align(pair); });
       std::size_t done = 0, wanted = options_.shuffles.value_or(first_round);
       for (; !wave.empty(); done = std::exchange(wanted, 2 * wanted)) {
         executor_.timed("shuffles", [&] { score_shuffles(wave, done, wanted); });
-        for_each_pair("fit", wave, [&](OpenPair& pair) { judge_scores(pair); });
+        for_each_pair("fit", wave, [&](OpenPair& pair) { return judge_scores(pair); });
         std::erase_if(wave, [](const OpenPair& pair) { return pair.is_settled; });
       }
     }
@@ -72,11 +72,12 @@ class Assessor {
   template <class Body>
   void for_each_pair(std::string_view stage, std::vector<OpenPair>& wave, const Body& body) {
     executor_.timed(stage, [&] {
-      executor_.parallel_for(wave.size(), 1, [&](std::size_t i, std::size_t) { body(wave[i]); });
+      Trace::count(total_of(
+          executor_.map_chunks(wave.size(), 1, [&](std::size_t i, std::size_t) { return body(wave[i]); })));
     });
   }
 
-  void prepare_and_align(OpenPair& pair) const {
+  Work prepare_and_align(OpenPair& pair) const {
     const Sequence &query = list_.query(pair.index), &subject = list_.subject(pair.index);
     pair.strands = scoring_.strands_of(query);
     pair.subject.emplace(encode(subject.letters, scoring_.alphabet()), options_.window, options_.dinucleotide,
@@ -99,6 +100,8 @@ class Assessor {
     const AlignedLetters rows = aligned_letters(best, query, subject);
     for (std::size_t i = 0; i < best.length; ++i)
       best.identical += are_identical(rows.query[i], rows.subject[i], scoring_.alphabet()) ? 1 : 0;
+    const std::size_t cells = pair.strands.size() * query.letters.size() * subject.letters.size();
+    return Work::of_integers(operations_a_cell * static_cast<double>(cells), sizeof(std::int32_t));
   }
 
   void score_shuffles(std::vector<OpenPair>& wave, std::size_t first, std::size_t end) {
@@ -120,13 +123,15 @@ class Assessor {
                                   : score_on_cpu(jobs, executor_, count);
   }
 
-  void judge_scores(OpenPair& pair) const {
+  Work judge_scores(OpenPair& pair) const {
     std::vector<std::int32_t>& best = pair.scores[0];
     std::ranges::transform(best, pair.scores.back(), best.begin(), std::ranges::max);
     PairSignificance& found = result_.pairs[pair.index];
     const bool is_open = judge(found, best, list_.area(pair.index), options_);
     pair.is_settled = options_.shuffles || !is_open || best.size() >= last_round;
+    const Work work{0, static_cast<double>(pair.scores.size() * std::span(best).size_bytes())};
     if (pair.is_settled && options_.keep_shuffled_scores) found.shuffled_scores = std::move(best);
+    return work;
   }
 
   const PairList& list_;

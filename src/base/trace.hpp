@@ -10,15 +10,29 @@
 
 namespace lanewise {
 
-/// As the textbook method has it: floating-point operations, and bytes that must be moved.
+/// What a method needs: floating-point operations, and bytes that must be moved.
 struct Work {
   double flops = 0, bytes = 0;
   bool is_float64 = false;
+  /// An operation on 8 bits counts as a half, and one on 32 bits as two, as a vector has room for them.
+  double int16_operations = 0;
+
+  static Work of_integers(double operations, std::size_t bytes_each) {
+    return {.int16_operations = operations * static_cast<double>(bytes_each) / 2};
+  }
 
   void operator+=(const Work& more) {
     flops += more.flops, bytes += more.bytes, is_float64 |= more.is_float64;
+    int16_operations += more.int16_operations;
   }
+  friend Work operator+(Work work, const Work& more) { return work += more, work; }
 };
+
+inline Work total_of(const std::vector<Work>& parts) {
+  Work total;
+  for (const Work& part : parts) total += part;
+  return total;
+}
 
 class Trace {
  public:
@@ -43,8 +57,10 @@ class Trace {
   static Span* open(std::string_view name, bool is_on_device);
   static void close(Span* span);
 
-  /// Adds to the innermost stage of this thread, if any.
+  /// Adds to the innermost stage of this thread, if any. So a parallel loop returns its work, to be counted
+  /// after it.
   static void count(const Work& work);
+  static void count_bytes(std::size_t bytes) { count({0, static_cast<double>(bytes)}); }
 
   const std::deque<Span>& spans() const { return spans_; }
   Totals totals() const;

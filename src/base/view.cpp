@@ -37,6 +37,16 @@ std::size_t row_bytes(const MatrixView& view) {
   return view.columns * std::visit([](const auto* data) { return sizeof(*data); }, view.data);
 }
 
+std::size_t stored_cells(const DataView& data) {
+  const SparseView* sparse = data.sparse();
+  return sparse != nullptr ? sparse->starts[sparse->rows] - sparse->starts[0] : data.rows() * data.columns();
+}
+
+std::size_t stored_bytes(const DataView& data) {
+  if (data.dense() != nullptr) return data.rows() * row_bytes(*data.dense());
+  return stored_cells(data) * (row_bytes({data.sparse()->values, 1, 1}) + sizeof(std::int32_t));
+}
+
 void read_column(const MatrixView& view, std::size_t column, std::size_t begin, std::size_t end,
                  double* out) {
   read_strided(view, begin * view.row_stride + column * view.column_stride, view.row_stride, end - begin,

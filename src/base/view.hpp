@@ -27,6 +27,10 @@ void read_column(const MatrixView& view, std::size_t column, std::size_t begin, 
 /// The size of the caller's numbers, a row.
 std::size_t row_bytes(const MatrixView& view);
 
+/// Of the cells that are stored.
+std::size_t stored_cells(const DataView& data);
+std::size_t stored_bytes(const DataView& data);
+
 /// One column as a view of its own.
 MatrixView column_of(const MatrixView& view, std::size_t column);
 

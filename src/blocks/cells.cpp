@@ -26,6 +26,8 @@ Cells make_cells(const Matrix<float>& points, std::size_t count, const Random& r
   }
   cells.starts.push_back(rows.size());
   cells.members = Panels(points, rows);
+  Trace::count(
+      distance_work(probing::distances_for_cells(points.rows(), count), points.rows(), points.columns()));
   return cells;
 }
 

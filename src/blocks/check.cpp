@@ -95,6 +95,7 @@ void check_matrix(const DataView& data, std::string_view operation, const Execut
   if (data.rows() > max_rows) throw InputError(fmt::format("{}: the limit is {} rows", operation, max_rows));
   const Fault fault = data.dense() != nullptr ? first_fault(*data.dense(), allow_nan, executor)
                                               : first_fault(*data.sparse(), allow_nan, operation);
+  Trace::count_bytes(stored_bytes(data));
   if (fault.row == SIZE_MAX) return;
   throw InputError(fmt::format("{}: row {}, column {} (counting from 1) is {}; fill or remove it", operation,
                                fault.row + 1, fault.column + 1,

@@ -38,6 +38,12 @@ class Panels {
 Matrix<float> squared_distances(const Matrix<float>& points, std::size_t begin, std::size_t end,
                                 const Panels& targets);
 
+/// Of so many distances, among so many rows that are each read once.
+inline Work distance_work(std::size_t distances, std::size_t rows, std::size_t columns) {
+  return {2 * static_cast<double>(distances) * static_cast<double>(columns),
+          static_cast<double>(sizeof(float) * rows * columns)};
+}
+
 struct Nearest {
   /// The lowest of the nearest places.
   Buffer<std::uint32_t> place;

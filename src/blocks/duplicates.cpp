@@ -36,6 +36,7 @@ DistinctRows find_distinct_rows(const Matrix<float>& points, const Executor& exe
         is_new ? static_cast<std::uint32_t>(distinct.firsts.size()) : distinct.place[*first];
     if (is_new) distinct.firsts.push_back(row);
   }
+  Trace::count_bytes(points.values().size_bytes());
   return distinct;
 }
 

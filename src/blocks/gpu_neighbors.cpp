@@ -96,6 +96,11 @@ Neighbors approximate_neighbors(const Floats& points, std::size_t k, const Rando
   found.ids = take_rows(found.ids, place_of);
   found.squared_distances = take_rows(found.squared_distances, place_of);
 
+  // The cells' sizes stay on the device, so their mean stands for them.
+  const std::size_t n = points.rows(),
+                    a_row = centers.rows() + probe_count * n / centers.rows() + 2 * probing::trial_queries;
+  Trace::count(
+      distance_work(probing::distances_for_cells(n, centers.rows()) + n * a_row, n, points.columns()));
   const auto trial = random.stream(2).sample(points.rows(), probing::trial_queries);
   found.recall = probing::recall(sample_neighbors(points, trial, k, executor).squared_distances,
                                  take_rows(found.squared_distances, Indices(device, trial)).read());
@@ -105,6 +110,7 @@ Neighbors approximate_neighbors(const Floats& points, std::size_t k, const Rando
 Neighbors find_neighbors(const Floats& points, std::size_t k, const Random& random,
                          const Executor& executor) {
   if (probing::is_worthwhile(points.rows(), k)) return approximate_neighbors(points, k, random, executor);
+  Trace::count(distance_work(points.rows() * points.rows(), points.rows(), points.columns()));
   const Indices ids = all_indices(points.device(), points.rows());
   return find_k_nearest({points, ids}, {points, ids}, k, nullptr, executor);
 }

@@ -90,6 +90,13 @@ std::vector<Visit> plan_visits(const Matrix<float>& points, const Cells& cells,
   return visits;
 }
 
+/// With those that chose the cells.
+std::size_t distances_of(const std::vector<Visit>& visits, const Cells& cells, std::size_t queries) {
+  std::size_t distances = queries * cells.groups.size();
+  for (const Visit& visit : visits) distances += visit.visitors.size() * cells.groups[visit.cell].size();
+  return distances;
+}
+
 void copy_nearest_first(const Shortlists& lists, std::size_t list, Neighbors& out, std::size_t out_row) {
   std::vector<std::pair<float, std::uint32_t>> entries(lists.keep);
   for (std::size_t j = 0; j < lists.keep; ++j) entries[j] = {lists.distances[list][j], lists.ids[list][j]};
@@ -117,18 +124,22 @@ Neighbors approximate_neighbors(const Matrix<float>& points, std::size_t k, cons
   const std::size_t wave = 64 * static_cast<std::size_t>(executor.threads());
   for (std::size_t done = 0; done < tasks.size(); done += wave) {
     executor.progress("neighbours", static_cast<double>(done) / static_cast<double>(tasks.size()));
-    executor.parallel_for(std::min(wave, tasks.size() - done), 1, [&](std::size_t task, std::size_t) {
-      const auto queries = tasks[done + task];
-      Shortlists lists(queries.size(), k + 1);
-      for (const Visit& visit : plan_visits(points, cells, queries, probes, k)) {
-        scan_targets(points, queries, visit.visitors, cells.members, cells.starts[visit.cell],
-                     cells.starts[visit.cell + 1], lists);
-      }
-      finish(lists);
-      for (std::size_t i = 0; i < queries.size(); ++i)
-        copy_without_self(lists, i, queries[i], found, queries[i]);
-    });
+    Trace::count(total_of(
+        executor.map_chunks(std::min(wave, tasks.size() - done), 1, [&](std::size_t task, std::size_t) {
+          const auto queries = tasks[done + task];
+          Shortlists lists(queries.size(), k + 1);
+          const std::vector<Visit> visits = plan_visits(points, cells, queries, probes, k);
+          for (const Visit& visit : visits) {
+            scan_targets(points, queries, visit.visitors, cells.members, cells.starts[visit.cell],
+                         cells.starts[visit.cell + 1], lists);
+          }
+          finish(lists);
+          for (std::size_t i = 0; i < queries.size(); ++i)
+            copy_without_self(lists, i, queries[i], found, queries[i]);
+          return distance_work(distances_of(visits, cells, queries.size()), queries.size(), points.columns());
+        })));
   }
+  Trace::count(distance_work(2 * probing::trial_queries * n, n, points.columns()));
   const auto trial = random.stream(2).sample(n, probing::trial_queries);
   found.recall = probing::recall(search_all(points, cells.members, trial, k, executor).squared_distances,
                                  take_rows(found.squared_distances, trial));
@@ -138,6 +149,7 @@ Neighbors approximate_neighbors(const Matrix<float>& points, std::size_t k, cons
 Neighbors find_neighbors(const Matrix<float>& points, std::size_t k, const Random& random,
                          const Executor& executor) {
   if (probing::is_worthwhile(points.rows(), k)) return approximate_neighbors(points, k, random, executor);
+  Trace::count(distance_work(points.rows() * points.rows(), points.rows(), points.columns()));
   return exact_neighbors(points, all_indices(points.rows()), k, executor);
 }
 
@@ -156,7 +168,7 @@ Neighbors NeighborIndex::search(const Matrix<float>& queries, const Executor& ex
   const auto tasks = by_home.runs(queries_per_task);
   const std::size_t stretch = round_up(ceil_div(4096, queries.columns()), Panels::width);
   Neighbors found{{queries.rows(), k_}, {queries.rows(), k_}};
-  executor.parallel_for(tasks.size(), 1, [&](std::size_t task, std::size_t) {
+  const auto parts = executor.map_chunks(tasks.size(), 1, [&](std::size_t task, std::size_t) {
     const auto mine = tasks[task];
     std::vector<Visit> visits = plan_visits(queries, cells_, mine, probes_, k_);
     // The order decides among equally near points, so it must not follow from the task's other queries.
@@ -172,7 +184,9 @@ Neighbors NeighborIndex::search(const Matrix<float>& queries, const Executor& ex
     }
     finish(lists);
     for (std::size_t i = 0; i < mine.size(); ++i) copy_nearest_first(lists, i, found, mine[i]);
+    return distance_work(distances_of(visits, cells_, mine.size()), mine.size(), queries.columns());
   });
+  Trace::count(total_of(parts));
   return found;
 }
 

@@ -10,6 +10,7 @@
 
 #include "base/random.hpp"
 #include "base/statistics.hpp"
+#include "base/view.hpp"
 #include "blocks/product.hpp"
 #include "blocks/row_products.hpp"
 
@@ -45,12 +46,29 @@ float longest_counted(const NormalizedRows& data) {
   return lengths.empty() ? 1e6F : 100 * quantile(lengths, 0.9);
 }
 
+bool takes_sparse_route(const NormalizedRows& data) {
+  return data.data().sparse() != nullptr && data.columns() > widest_covariance;
+}
+
+void count_pass(const NormalizedRows& data, std::size_t flops_a_cell) {
+  const std::size_t cells =
+      takes_sparse_route(data) ? stored_cells(data.data()) : data.rows() * data.columns();
+  Trace::count({static_cast<double>(cells * flops_a_cell), static_cast<double>(stored_bytes(data.data()))});
+}
+
+Matrix<float> load_unreduced(const NormalizedRows& data, const Executor& executor) {
+  Trace::count_bytes(stored_bytes(data.data()) + sizeof(float) * data.rows() * data.columns());
+  return data.load_all(executor);
+}
+
 struct Covariance {
   RowProducts& products;
-  double rows;
+  const NormalizedRows& data;
+  double rows = static_cast<double>(data.rows());
 
   Dense whole() const {
     RowProducts::Sums sums = products.gram();
+    count_pass(data, data.columns() + 1);
     const Eigen::VectorXd mean = mean_of(sums);
     const Dense gram = as_eigen(sums.products).leftCols(mean.size()).selfadjointView<Eigen::Upper>();
     return gram / rows - mean * mean.transpose();
@@ -58,6 +76,7 @@ struct Covariance {
 
   Dense times(const Dense& axes) const {
     RowProducts::Sums sums = products.gram_times(padded_floats(axes));
+    count_pass(data, 4 * axes.cols());
     const Eigen::VectorXd mean = mean_of(sums);
     return as_eigen(sums.products).leftCols(axes.cols()) / rows - mean * (mean.transpose() * axes);
   }
@@ -105,16 +124,12 @@ Dense principal_axes(const Covariance& covariance, std::size_t columns, std::siz
 
 Matrix<float> find_axes(RowProducts& products, const NormalizedRows& data, std::size_t count,
                         const Executor& executor) {
-  Dense axes = principal_axes({products, static_cast<double>(data.rows())}, data.columns(), count, executor);
+  Dense axes = principal_axes({products, data}, data.columns(), count, executor);
   // An axis has no sign of its own; fixing one keeps maps of like data from mirroring.
   for (auto axis : axes.colwise()) {
     if (axis.maxCoeff() < -axis.minCoeff()) axis = -axis;
   }
   return padded_floats(axes);
-}
-
-bool takes_sparse_route(const NormalizedRows& data) {
-  return data.data().sparse() != nullptr && data.columns() > widest_covariance;
 }
 
 auto host_products(bool sparse_route) {
@@ -131,11 +146,12 @@ Matrix<float> principal_components(const NormalizedRows& data, std::size_t count
   const auto make_products =
       executor.device() != nullptr && !sparse_route ? make_gpu_row_products : host_products(sparse_route);
   const auto products = make_products(data, longest_counted(data), executor);
+  count_pass(data, 2 * count);
   return products->project(find_axes(*products, data, count, executor), count);
 }
 
 Matrix<float> reduce_columns(const NormalizedRows& data, std::size_t count, const Executor& executor) {
-  return narrows(data, count) ? principal_components(data, count, executor) : data.load_all(executor);
+  return narrows(data, count) ? principal_components(data, count, executor) : load_unreduced(data, executor);
 }
 
 Projection::Projection(const NormalizedRows& data, std::size_t count, const Executor& executor)
@@ -149,7 +165,8 @@ Projection::Projection(const NormalizedRows& data, std::size_t count, const Exec
 
 Matrix<float> Projection::apply(const DataView& rows, const Executor& executor) const {
   const NormalizedRows data = frame_.with_data(rows);
-  if (count_ == 0) return data.load_all(executor);
+  if (count_ == 0) return load_unreduced(data, executor);
+  count_pass(data, 2 * count_);
   return host_products(sparse_route_)(data, INFINITY, executor)->project(axes_, count_);
 }
 

@@ -21,6 +21,11 @@ inline std::size_t cell_count(std::size_t rows) {
   return std::min(rows, static_cast<std::size_t>(2 * std::sqrt(rows)));
 }
 
+/// The distances that make the cells.
+inline std::size_t distances_for_cells(std::size_t rows, std::size_t cells) {
+  return (training_rounds * std::min(rows, cells * training_rows_per_cell) + rows) * cells;
+}
+
 /// The fewest cells that, nearest first, hold 99% of the trial rows' true neighbours. `to_centers` has a row
 /// of distances for each trial row, and `true_cells` the cells of its neighbours, row after row.
 std::size_t probes_needed(const Matrix<float>& to_centers, std::size_t cells,

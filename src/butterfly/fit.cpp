@@ -51,6 +51,9 @@ class Target {
     scale(scaled, -exponent_);
     load();
     made.error = measure(scaled);
+    // The matrix is loaded twice, and read by the fit and by `measure`.
+    Trace::count({2 * static_cast<double>(std::min(view_.rows, view_.columns) * work_per_row(shape)),
+                  static_cast<double>(2 * stored_bytes(view_) + 4 * work_.values().size_bytes()), true});
     return made;
   }
 

@@ -75,6 +75,8 @@ std::vector<double> fit_levels(const LayerShape& shape, Matrix<double>& matrix, 
             weights.data() + stack * stacks.weights_each()}
         .run(executor);
   }
+  // There are about as many peels as rows, each with three products and a blend for each column.
+  Trace::count({9 * static_cast<double>(matrix.values().size()), 0, true});
   return weights;
 }
 

@@ -82,6 +82,8 @@ std::vector<double> fit_low_rank(const LayerShape& shape, Matrix<double>& matrix
       error -= std::pow(std::exchange(matrix[output][input], estimate) - estimate, 2);
       filled += estimate * estimate;
     });
+    const std::size_t orthonormal = shape.rank * (shape.inputs + shape.outputs);
+    Trace::count({static_cast<double>(4 * shape.rank * (matrix.values().size() + orthonormal)), 0, true});
     if (before - error <= 1e-4 * std::abs(error)) break;
   }
   std::ranges::copy(up.values(), factors[2]);

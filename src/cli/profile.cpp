@@ -19,13 +19,23 @@ std::optional<probe::Limits> limits_of(const Context& context) try {
   return std::nullopt;
 }
 
+std::pair<const char*, double> nearer_limit(probe::Limits limits, const Trace::Span& stage) {
+  // What came faster than the memory can give it came from a cache.
+  const bool is_cached = limits.memory_seconds(stage.work) > stage.seconds && limits.cache_gbs > 0;
+  if (is_cached) limits.bandwidth_gbs = limits.cache_gbs;
+  const compare::Standing standing(limits, stage.work, stage.seconds);
+  if (standing.is_memory_bound) return {is_cached ? "cache" : "memory", standing.share};
+  if (stage.work.int16_operations > stage.work.flops) return {"int16", standing.share};
+  return {stage.work.is_float64 ? "float64" : "float32", standing.share};
+}
+
 }  // namespace
 
 Profile::Profile(const Trace::Totals& stages, Context context, const std::string& device)
     : keys(nlohmann::ordered_json::array()) {
   std::map<std::string, std::optional<probe::Limits>> limits;
   text = fmt::format("{:12}{:10}{:>10}{:>10}{:>10}  share of the measured limit\n", "stage", "on", "seconds",
-                     "GFLOP/s", "GB/s");
+                     "Gop/s", "GB/s");
   for (const Trace::Span& stage : stages) {
     context.device = stage.is_on_device ? device : "cpu";
     auto& own = keys.emplace_back(nlohmann::ordered_json{{"stage", stage.name},
@@ -34,7 +44,8 @@ Profile::Profile(const Trace::Totals& stages, Context context, const std::string
                                                          {"limit", nullptr},
                                                          {"share", nullptr}});
     text += fmt::format("{:12}{:10}{:10.4f}", stage.name, context.device, stage.seconds);
-    if (stage.work.flops + stage.work.bytes == 0 || stage.seconds == 0) {
+    const double operations = stage.work.flops + stage.work.int16_operations;
+    if (operations + stage.work.bytes == 0 || stage.seconds == 0) {
       text += fmt::format("{:22}work not counted\n", "");
       continue;
     }
@@ -44,11 +55,10 @@ Profile::Profile(const Trace::Totals& stages, Context context, const std::string
       text += fmt::format("{:22}the limits could not be measured\n", "");
       continue;
     }
-    const compare::Standing standing(*found, stage.work, stage.seconds);
-    const char* limit = standing.is_memory_bound ? "memory" : stage.work.is_float64 ? "float64" : "float32";
-    own["limit"] = limit, own["share"] = standing.share;
-    text += fmt::format("{:10.1f}{:10.1f}  {:.0f}% of {}\n", stage.work.flops / stage.seconds / 1e9,
-                        stage.work.bytes / stage.seconds / 1e9, 100 * standing.share, limit);
+    const auto [limit, share] = nearer_limit(*found, stage);
+    own["limit"] = limit, own["share"] = share;
+    text += fmt::format("{:10.1f}{:10.1f}  {:.{}f}% of {}\n", operations / stage.seconds / 1e9,
+                        stage.work.bytes / stage.seconds / 1e9, 100 * share, share < 0.01 ? 2 : 0, limit);
   }
 }
 
@@ -72,7 +82,10 @@ std::string trace_text(const Trace& trace, const std::string& device) {
                       {"tid", span.is_on_device ? 2 : 1},
                       {"ts", 1e6 * start},
                       {"dur", 1e6 * span.seconds},
-                      {"args", {{"flops", span.work.flops}, {"bytes", span.work.bytes}}}});
+                      {"args",
+                       {{"flops", span.work.flops},
+                        {"int16_operations", span.work.int16_operations},
+                        {"bytes", span.work.bytes}}}});
   }
   return Event{{"traceEvents", events}}.dump() + "\n";
 }

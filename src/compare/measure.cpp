@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "base/random.hpp"
+#include "blocks/distances.hpp"
 #include "butterfly/shape.hpp"
 #include "gpu/choose.hpp"
 #include "io/cells.hpp"
@@ -25,7 +26,8 @@ struct Job {
   std::string name, level;
   /// The stages that count.
   std::vector<std::string_view> stages;
-  std::function<void(const Context&)> run;
+  /// Returns the work to be held against all devices, if their stages count differently.
+  std::function<std::optional<Work>(const Context&)> run;
   std::size_t footprint = 0;
   /// A benchmark's official count.
   double operations = 0;
@@ -45,6 +47,7 @@ Job scene_job(std::size_t footprint, std::string name, std::string text) {
           {"step"},
           [text = std::move(text)](const Context& context) {
             sim::run_scene({{"scene", text, nullptr}, "", {}, 0}, {}, context);
+            return std::nullopt;
           },
           footprint};
 }
@@ -54,13 +57,17 @@ std::vector<Job> applications(std::size_t scale) {
     const std::vector<float> values = blobs(rows, 32);
     KMeansOptions options;
     options.init = MatrixView{values.data(), 16, 32}, options.max_iterations = 20, options.tolerance = 0;
-    kmeans(MatrixView{values.data(), rows, 32}, options, context);
+    const std::size_t visits =
+        rows * kmeans(MatrixView{values.data(), rows, 32}, options, context).iterations;
+    // The CPU skips distances, and a device does not.
+    return distance_work(16 * visits, visits, 32);
   };
   const auto tsne_job = [rows = 1000 * scale](const Context& context) {
     const std::vector<float> values = blobs(rows, 16);
     TsneOptions options;
     options.iterations = 50;
     tsne(MatrixView{values.data(), rows, 16}, options, context);
+    return std::nullopt;
   };
   const auto butterfly_job = [rows = 256 * scale](const Context& context) {
     const LayerShape shape{LayerKind::butterfly, 1024, 1024};
@@ -68,6 +75,7 @@ std::vector<Job> applications(std::size_t scale) {
     std::vector<float> outputs(values.size());
     apply_butterfly({shape, blobs(butterfly::count_weights(shape), 1)}, {values.data(), rows, 1024}, outputs,
                     context);
+    return std::nullopt;
   };
   return {{fmt::format("k-means, {} x 32", 20'000 * scale),
            "application",
@@ -108,6 +116,7 @@ std::vector<Job> jobs_of(const Plan& plan) {
                     {"run"},
                     [=](const Context& context) {
                       if (!npb::run(problem, context).mops) throw Error("the verification failed");
+                      return std::nullopt;
                     },
                     static_cast<std::size_t>(problem.bytes),
                     problem.operations});
@@ -127,11 +136,12 @@ void time_job(const Job& job, const Plan& plan, const Context& context, Workload
       samples.size() < (plan.is_quick ? 1 : 2) ||
       (samples.size() < 5 && std::chrono::steady_clock::now() - start < (plan.is_quick ? 100ms : 1500ms))) {
     const Trace trace;
-    job.run(context);
+    const std::optional<Work> common_work = job.run(context);
     samples.push_back(0), result.work = {};
     for (const Trace::Span& stage : trace.totals())
       if (std::ranges::count(job.stages, stage.name) > 0)
         samples.back() += stage.seconds, result.work += stage.work;
+    result.work = common_work.value_or(result.work);
   }
   result.seconds = probe::figure_of(samples);
   result.footprint = static_cast<double>(job.footprint),

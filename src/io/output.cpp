@@ -52,7 +52,7 @@ void OutputFile::fail() const {
 }
 
 void OutputFile::write(std::string_view bytes) {
-  Trace::count({0, static_cast<double>(bytes.size())});
+  Trace::count_bytes(bytes.size());
   if (std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) fail();
 }
 

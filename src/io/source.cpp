@@ -12,6 +12,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "io/arrays.hpp"
+
 namespace lanewise {
 namespace {
 
@@ -123,7 +125,8 @@ Source open_source(const std::string& path, const Executor& executor) {
     const std::shared_ptr<void> closer(nullptr, [descriptor](void*) { close(descriptor); });
     source = read_descriptor(descriptor, path, executor);
   }
-  Trace::count({0, static_cast<double>(source.bytes.size())});
+  // An array is used where it is mapped, so nothing moves yet.
+  if (!is_npy(source.bytes) && !is_idx(source.bytes)) Trace::count_bytes(source.bytes.size());
   return is_gzip(source.bytes) ? gunzip(source, executor) : source;
 }
 

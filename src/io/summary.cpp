@@ -43,7 +43,13 @@ void add_numbers(const MatrixView& numbers, std::size_t begin, std::size_t end, 
 
 }  // namespace
 
+std::size_t stored_bytes(const Column& column) {
+  return stored_bytes(column.numbers) + std::span(column.codes).size_bytes() +
+         std::span(column.cells).size_bytes();
+}
+
 std::vector<ColumnSummary> summarize(const Table& table, const Executor& executor) {
+  for (const Column& column : table.columns) Trace::count_bytes(stored_bytes(column));
   std::vector<ColumnSummary> summaries(table.columns.size());
   // Neighbouring columns share cache lines, so they take each block of rows together.
   executor.parallel_for(summaries.size(), 64, [&](std::size_t first, std::size_t last) {

@@ -21,6 +21,9 @@ struct ColumnSummary {
   double mean = 0;
 };
 
+/// Without the letters of text.
+std::size_t stored_bytes(const Column& column);
+
 std::vector<ColumnSummary> summarize(const Table& table, const Executor& executor);
 
 /// Names the first infinite cell of a column that has one.

@@ -13,7 +13,7 @@ class PlainAssigner final : public Assigner {
  public:
   PlainAssigner(const Points& points, const Executor& executor) : points_(points), executor_(executor) {}
 
-  void assign(const Matrix<float>& centers, std::span<const float> /*moves*/,
+  Work assign(const Matrix<float>& centers, std::span<const float> /*moves*/,
               std::span<std::uint32_t> labels) override {
     const Targets targets(points_, centers);
     executor_.parallel_for(points_.rows(), 64, [&](std::size_t begin, std::size_t end) {
@@ -21,6 +21,7 @@ class PlainAssigner final : public Assigner {
       for (std::size_t i = 0; i < distances.rows(); ++i)
         labels[begin + i] = std::min_element(distances[i], distances[i] + centers.rows()) - distances[i];
     });
+    return points_.work_of_pass(centers.rows());
   }
 
   void forget(std::size_t /*row*/) override {}

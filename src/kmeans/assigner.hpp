@@ -14,8 +14,8 @@ class Assigner {
   virtual ~Assigner() = default;
 
   /// `moves` has how far each centre went since the last call, whose labels come back in. Without moves,
-  /// all starts afresh. Ties go to the first centre.
-  virtual void assign(const Matrix<float>& centers, std::span<const float> moves,
+  /// all starts afresh. Ties go to the first centre. Returns the work that was not skipped.
+  virtual Work assign(const Matrix<float>& centers, std::span<const float> moves,
                       std::span<std::uint32_t> labels) = 0;
   /// For a row whose label was changed from outside.
   virtual void forget(std::size_t row) = 0;

@@ -146,8 +146,10 @@ std::vector<Candidate> try_each_k(const Matrix<float>& sample, const Random& ran
   const std::size_t last = std::clamp<std::size_t>(sample.rows() / 3, 2, largest_k);
   const Points points(sample);
   const auto fit = [&](Matrix<float> start, std::size_t k, const Random& stream) {
+    const Work seeding = seeding_work(points, k - std::max<std::size_t>(start.rows(), 1));
     Clustering found = Lloyd(points, cpu_kmeans, 30, 3e-3, executor)
                            .run(seed_centers(points, cpu_kmeans, std::move(start), k, stream, executor));
+    found.work += seeding;
     const double inertia = points.inertia(found.centers, found.labels, executor);
     return Fit{std::move(found), inertia};
   };
@@ -157,12 +159,15 @@ std::vector<Candidate> try_each_k(const Matrix<float>& sample, const Random& ran
     Fit best = fit({}, i + 2, random.stream(i));
     for (std::size_t restart = 1; restart < restarts; ++restart) {
       Fit again = fit({}, i + 2, random.stream(i).stream(~restart));
+      again.work = best.work = best.work + again.work;
       if (again.inertia < best.inertia) best = std::move(again);
     }
     return best;
   });
+  for (const Fit& own : fits) Trace::count(own.work);
   for (std::size_t i = 1; i < fits.size(); ++i) {
     Fit grown = fit(fits[i - 1].centers, i + 2, random.stream(largest_k + i));
+    Trace::count(grown.work);
     if (grown.inertia < fits[i].inertia) fits[i] = std::move(grown);
   }
   const Silhouettes silhouettes(sample, rows_to_judge(fits.back(), random));

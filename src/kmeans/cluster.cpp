@@ -49,9 +49,7 @@ Clustering best_of_starts(const Points& points, const Matrix<float>& start, std:
     });
     executor.timed("lloyd", [&] {
       Clustering found = lloyd.run(std::move(centers));
-      const auto cells =
-          static_cast<double>(found.iterations * found.labels.size() * found.centers.columns());
-      Trace::count({2 * static_cast<double>(k) * cells, 4 * cells});
+      Trace::count(found.work);
       const double inertia = starts > 1 ? points.inertia(found.centers, found.labels, executor) : 0;
       if (attempt == 0 || inertia < least) std::tie(best, least) = std::pair(std::move(found), inertia);
     });

@@ -83,7 +83,7 @@ class CpuLloyd final : public LloydSteps {
     centers_ = std::move(centers);
     labels_.resize(points_.rows());
     means_.reset();
-    assigner_->assign(centers_, {}, labels_);
+    work_ = assigner_->assign(centers_, {}, labels_);
   }
 
   Change iterate() override {
@@ -95,7 +95,7 @@ class CpuLloyd final : public LloydSteps {
       means_->update(labels_);
     }
     const std::vector<float> moves = means_->move(centers_);
-    assigner_->assign(centers_, moves, labels_);
+    work_ += assigner_->assign(centers_, moves, labels_);
     return {std::inner_product(moves.begin(), moves.end(), moves.begin(), 0.0), labels_ != means_->labels()};
   }
 
@@ -107,6 +107,8 @@ class CpuLloyd final : public LloydSteps {
     result.labels = std::move(labels_);
   }
 
+  Work work() const override { return work_; }
+
  private:
   const Points& points_;
   const Executor& executor_;
@@ -114,6 +116,7 @@ class CpuLloyd final : public LloydSteps {
   std::unique_ptr<RunningMeans> means_;
   Matrix<float> centers_;
   Buffer<std::uint32_t> labels_;
+  Work work_;
 };
 
 }  // namespace

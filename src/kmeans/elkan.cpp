@@ -25,7 +25,7 @@ class ElkanAssigner final : public Assigner {
   ElkanAssigner(const Points& points, const Executor& executor)
       : points_(points), executor_(executor), width_(round_up(points.columns(), elkan_padding)) {}
 
-  void assign(const Matrix<float>& centers, std::span<const float> moves,
+  Work assign(const Matrix<float>& centers, std::span<const float> moves,
               std::span<std::uint32_t> labels) override {
     const std::size_t k = centers.rows();
     if (k != k_) allocate(k);
@@ -43,8 +43,9 @@ class ElkanAssigner final : public Assigner {
       pass.losses[j >> rows_.shift] = std::max(pass.losses[j >> rows_.shift], loss);
     }
     const std::size_t grain = std::clamp<std::size_t>((1 << 27) / centers.values().size(), 32, 512);
-    executor_.parallel_for(points_.rows(), grain,
-                           [&](std::size_t begin, std::size_t end) { assign_by_bounds(pass, begin, end); });
+    return total_of(executor_.map_chunks(points_.rows(), grain, [&](std::size_t begin, std::size_t end) {
+      return assign_by_bounds(pass, begin, end);
+    }));
   }
 
   void forget(std::size_t row) override {

@@ -39,6 +39,6 @@ struct ElkanPass {
 /// Fills in the centres' directions and lengths.
 void make_directions(ElkanPass& pass);
 
-void assign_by_bounds(const ElkanPass& pass, std::size_t begin, std::size_t end);
+Work assign_by_bounds(const ElkanPass& pass, std::size_t begin, std::size_t end);
 
 }  // namespace lanewise

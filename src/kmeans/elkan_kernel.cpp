@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/indices.hpp"
+#include "base/view.hpp"
 #include "kmeans/elkan.hpp"
 
 #include "simd/targets.hpp"
@@ -40,7 +41,7 @@ class BoundedSearch {
         lower_(products_.columns()),
         units_(products_.columns()) {}
 
-  void run(std::size_t begin, std::size_t end) {
+  Work run(std::size_t begin, std::size_t end) {
     // A row waits for the next that is due, while its values come in.
     std::optional<std::uint32_t> due;
     for (std::uint32_t row = begin; row < end; ++row) {
@@ -51,6 +52,12 @@ class BoundedSearch {
     }
     if (due) visit(*due);
     run_batch();
+    const std::size_t columns = pass_.centers.columns(),
+                      bound_bytes = sizeof(std::uint16_t) * rows_.lower.columns();
+    const std::size_t bytes_a_visit =
+        std::min(row_bytes(*pass_.points.data().dense()), sizeof(std::int16_t) * columns);
+    return Work::of_integers(static_cast<double>(2 * columns * distances_), sizeof(std::int16_t)) +
+           Work{0, static_cast<double>(visits_ * bytes_a_visit + (end - begin) * bound_bytes)};
   }
 
  private:
@@ -152,6 +159,7 @@ class BoundedSearch {
   /// Of the listed centres with these products, finds the nearest, and sets the bounds of all.
   HWY_INLINE void settle(const Row& row, std::span<const std::uint32_t> centers, const std::int32_t* products,
                          const float* lengths) {
+    distances_ += centers.size();
     const Floats d;
     Vector most = hn::Inf(d);
     for (std::size_t i = 0; i < centers.size(); i += lanes) {
@@ -219,6 +227,7 @@ class BoundedSearch {
   }
 
   HWY_INLINE void visit(std::uint32_t number) {
+    ++visits_;
     const Row row = fetch(number);
     if (pass_.moves.empty()) {
       std::fill(rows_.lower[number], rows_.lower[number + 1], 65535);
@@ -270,7 +279,7 @@ class BoundedSearch {
   std::vector<std::uint32_t> all_;
   Buffer<float> values_;
   std::array<Row, batch_size> batch_{};
-  std::size_t waiting_ = 0;
+  std::size_t waiting_ = 0, visits_ = 0, distances_ = 0;
   Matrix<std::int16_t> made_;
   /// A row for each in the batch, and one for a row that goes alone.
   Matrix<std::int32_t> products_;
@@ -280,8 +289,8 @@ class BoundedSearch {
   std::vector<std::size_t> rivals_;
 };
 
-void bounds_kernel(const ElkanPass& pass, std::size_t begin, std::size_t end) {
-  BoundedSearch(pass).run(begin, end);
+Work bounds_kernel(const ElkanPass& pass, std::size_t begin, std::size_t end) {
+  return BoundedSearch(pass).run(begin, end);
 }
 
 void directions_kernel(const Matrix<float>& centers, Matrix<std::int16_t>& directions, float* lengths) {
@@ -304,8 +313,8 @@ void make_directions(ElkanPass& pass) {
   HWY_DYNAMIC_DISPATCH(directions_kernel)(pass.centers, pass.directions, pass.lengths.data());
 }
 
-void assign_by_bounds(const ElkanPass& pass, std::size_t begin, std::size_t end) {
-  HWY_DYNAMIC_DISPATCH(bounds_kernel)(pass, begin, end);
+Work assign_by_bounds(const ElkanPass& pass, std::size_t begin, std::size_t end) {
+  return HWY_DYNAMIC_DISPATCH(bounds_kernel)(pass, begin, end);
 }
 
 }  // namespace lanewise

@@ -88,6 +88,7 @@ class GpuLloyd final : public LloydSteps {
 
   void start(Matrix<float> centers) override {
     centers_ = Floats(device_, centers);
+    work_ = {};
     averaged_labels_ = filled(device_, points_.rows(), 1, 0U);
     assign(filled(device_, 1, 1, 0.0F));
   }
@@ -109,10 +110,13 @@ class GpuLloyd final : public LloydSteps {
     result.labels = read_column(nearest_.place);
   }
 
+  Work work() const override { return work_; }
+
  private:
   Change assign(const Floats& squared_move) {
     const std::size_t rows = points_.rows(), k = centers_.rows();
     nearest_ = find_nearest(points_, centers_);
+    work_ += distance_work(rows * k, rows, points_.columns());
     groups_ = Groups(nearest_.place, k);
     Floats terms(device_, std::max(rows, k), 4);
     device_.launch(kmeans_kernels, "tally", items(terms.rows()), nearest_.place, averaged_labels_, rows,
@@ -165,6 +169,7 @@ class GpuLloyd final : public LloydSteps {
   Nearest nearest_;
   Groups groups_;
   Indices averaged_labels_;
+  Work work_;
   bool has_empty_cluster_ = false;
 };
 

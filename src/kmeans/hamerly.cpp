@@ -56,7 +56,7 @@ HWY_INLINE void assign_strip(const HamerlyPass& pass, const KeyRounding& roundin
   }
 }
 
-void hamerly_kernel(const HamerlyPass& pass, std::size_t begin, std::size_t end) {
+Work hamerly_kernel(const HamerlyPass& pass, std::size_t begin, std::size_t end) {
   Buffer<std::uint32_t> due(end - begin);
   std::size_t count = 0;
   if (pass.losses.empty()) {
@@ -75,6 +75,8 @@ void hamerly_kernel(const HamerlyPass& pass, std::size_t begin, std::size_t end)
   const KeyRounding rounding(pass.points.columns(), pass.tiles.rows() * tile_centers);
   for_each_strip(pass.points, std::span(due).first(count),
                  [&](const Strip& strip) HWY_ATTR { assign_strip(pass, rounding, strip); });
+  return pass.points.work_of(count * pass.centers.rows(), count) +
+         Work{0, static_cast<double>(sizeof(float) * due.size())};
 }
 
 }  // namespace lanewise::HWY_NAMESPACE
@@ -104,14 +106,14 @@ class HamerlyAssigner final : public Assigner {
   HamerlyAssigner(const Points& points, const Executor& executor)
       : points_(points), executor_(executor), gaps_(points.rows()) {}
 
-  void assign(const Matrix<float>& centers, std::span<const float> moves,
+  Work assign(const Matrix<float>& centers, std::span<const float> moves,
               std::span<std::uint32_t> labels) override {
     const HamerlyPass pass{points_,       centers,     make_tiles(centers), losses_from(moves),
                            labels.data(), gaps_.data()};
     const std::size_t grain = std::clamp<std::size_t>((1 << 24) / centers.values().size(), 256, 8192);
-    executor_.parallel_for(points_.rows(), grain, [&](std::size_t begin, std::size_t end) {
-      HWY_DYNAMIC_DISPATCH(hamerly_kernel)(pass, begin, end);
-    });
+    return total_of(executor_.map_chunks(points_.rows(), grain, [&](std::size_t begin, std::size_t end) {
+      return HWY_DYNAMIC_DISPATCH(hamerly_kernel)(pass, begin, end);
+    }));
   }
 
   void forget(std::size_t row) override { gaps_[row] = 0; }

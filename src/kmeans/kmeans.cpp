@@ -67,6 +67,7 @@ KMeansResult run_kmeans(const DataView& data, const KMeansOptions& options, Exec
   executor.timed("recount", [&] {
     result.labels.assign(clustering.labels.begin(), clustering.labels.end());
     recount(points, clustering, result, executor);
+    Trace::count_bytes((points.is_sparse() ? 1 : 2) * stored_bytes(data));
   });
   if (std::isinf(result.inertia))
     executor.note("The inertia is too large for float64; the clusters are unaffected.");
@@ -99,7 +100,7 @@ KMeansResult assign_to_centers(const DataView& data, const KMeansOptions& option
     const NormalizedRows given = points.with_data(options.init.value_or(MatrixView()));
     const Matrix<float> centers = given.load_all(executor);
     Buffer<std::uint32_t> labels(points.rows());
-    make_assigner(points, executor)->assign(centers, {}, labels);
+    Trace::count(make_assigner(points, executor)->assign(centers, {}, labels) + points.work_of_pass(1));
     result.k = centers.rows();
     result.labels.assign(labels.begin(), labels.end());
     result.centers.resize(centers.values().size());

@@ -67,6 +67,7 @@ Clustering Lloyd::run(Matrix<float> centers) {
     result.converged = !change.any_label || change.squared_move <= tolerance_ * scale;
   }
   steps_->collect(result);
+  result.work = work();
   return result;
 }
 

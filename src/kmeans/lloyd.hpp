@@ -13,6 +13,8 @@ class Lloyd {
   Clustering run(Matrix<float> centers);
   /// Each row's squared distance to the nearest of these.
   Buffer<float> distances_to(Matrix<float> centers);
+  /// Of the last of these calls.
+  Work work() const { return steps_->work(); }
 
  private:
   const Points& points_;

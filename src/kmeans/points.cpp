@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/view.hpp"
 #include "simd/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -37,6 +38,13 @@ Points::Points(NormalizedRows rows, std::span<const double> weights, Metric metr
   heaviest_ = std::ranges::max(weights);
   total_weight_ = 0;
   for (std::size_t row = 0; row < weights.size(); ++row) total_weight_ += weight(row);
+}
+
+Work Points::work_of(std::size_t distances, std::size_t rows_read) const {
+  const auto times_a_row = [&](std::size_t count, std::size_t of_all_rows) {
+    return static_cast<double>(count) * static_cast<double>(of_all_rows) / static_cast<double>(rows());
+  };
+  return {2 * times_a_row(distances, stored_cells(data())), times_a_row(rows_read, stored_bytes(data()))};
 }
 
 float Points::move_center(std::span<double> mean, float* center) const {

@@ -22,6 +22,10 @@ class Points : public NormalizedRows {
   double heaviest() const { return heaviest_; }
   double total_weight() const { return total_weight_; }
 
+  /// Of so many distances to centres, for which so many rows are read.
+  Work work_of(std::size_t distances, std::size_t rows_read) const;
+  Work work_of_pass(std::size_t centers) const { return work_of(rows() * centers, rows()); }
+
   bool is_spherical() const { return metric_ == Metric::cosine; }
   /// Moves a centre to a mean, which for the cosine is first scaled to length 1. Returns how far, rounded up.
   float move_center(std::span<double> mean, float* center) const;

@@ -73,8 +73,10 @@ Matrix<float> seed_centers(const Points& points, const KMeansBackEnd& back_end, 
 Matrix<float> seed_quickly(const Points& points, const KMeansBackEnd& back_end, Lloyd& lloyd, std::size_t k,
                            const Random& random, const Executor& executor) {
   const std::size_t size = std::max<std::size_t>(4096, 16 * k);
-  if (points.rows() <= 2 * size || points.is_sparse())
+  if (points.rows() <= 2 * size || points.is_sparse()) {
+    Trace::count(seeding_work(points, k - 1));
     return seed_centers(points, back_end, {}, k, random, executor);
+  }
 
   Buffer<float> masses = lloyd.distances_to(points.take(draw_by_weight(points, k, random.stream(~1U))));
   for (std::size_t row = 0; row < masses.size(); ++row) masses[row] *= static_cast<float>(points.weight(row));
@@ -90,7 +92,9 @@ Matrix<float> seed_quickly(const Points& points, const KMeansBackEnd& back_end, 
     weights.push_back(points.weight(row) / chance);
   }
   const Matrix<float> sample = points.take(rows);
-  Matrix<float> centers = seed_centers(Points(sample, weights), back_end, {}, k, random, executor);
+  const Points weighted(sample, weights);
+  Trace::count(lloyd.work() + seeding_work(weighted, k - 1));
+  Matrix<float> centers = seed_centers(weighted, back_end, {}, k, random, executor);
   // A sample with too few distinct rows says nothing of the rest.
   return centers.rows() == k ? centers
                              : seed_centers(points, back_end, std::move(centers), k, random, executor);

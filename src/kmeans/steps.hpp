@@ -20,6 +20,8 @@ struct Clustering {
   Buffer<std::uint32_t> averaged;
   std::size_t iterations = 0;
   bool converged = false;
+  /// Of assigning the rows.
+  Work work = {};
 };
 
 /// For k-means++. A row's mass is its weight times its squared distance to the nearest centre so far.
@@ -56,6 +58,8 @@ class LloydSteps {
   virtual Buffer<float> distances() = 0;
   /// Fills in the centres and both labellings, and ends the run.
   virtual void collect(Clustering& result) = 0;
+  /// Of assigning the rows, since the start.
+  virtual Work work() const = 0;
 };
 
 struct KMeansBackEnd {

@@ -52,7 +52,7 @@ class YinyangAssigner final : public Assigner {
   YinyangAssigner(const Points& points, const Executor& executor)
       : points_(points), executor_(executor), gaps_(points.rows(), center_groups) {}
 
-  void assign(const Matrix<float>& centers, std::span<const float> moves,
+  Work assign(const Matrix<float>& centers, std::span<const float> moves,
               std::span<std::uint32_t> labels) override {
     if (moves.empty()) groups_ = group_centers(centers);
     YinyangPass pass{points_, centers, groups_, {}, {moves.size(), center_groups}, labels.data(), gaps_};
@@ -64,8 +64,9 @@ class YinyangAssigner final : public Assigner {
       for (std::size_t j = 0; j < moves.size(); ++j) pass.losses[j][g] = moves[j] + longest;
     }
     const std::size_t grain = std::clamp<std::size_t>((1 << 26) / centers.values().size(), 1024, 16384);
-    executor_.parallel_for(points_.rows(), grain,
-                           [&](std::size_t begin, std::size_t end) { assign_by_groups(pass, begin, end); });
+    return total_of(executor_.map_chunks(points_.rows(), grain, [&](std::size_t begin, std::size_t end) {
+      return assign_by_groups(pass, begin, end);
+    }));
   }
 
   void forget(std::size_t row) override { std::fill_n(gaps_[row], center_groups, 0); }

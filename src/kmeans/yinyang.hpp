@@ -31,6 +31,6 @@ struct YinyangPass {
   Matrix<std::uint16_t>& gaps;
 };
 
-void assign_by_groups(const YinyangPass& pass, std::size_t begin, std::size_t end);
+Work assign_by_groups(const YinyangPass& pass, std::size_t begin, std::size_t end);
 
 }  // namespace lanewise

@@ -19,15 +19,18 @@ class GroupSearch {
   explicit GroupSearch(const YinyangPass& pass)
       : pass_(pass), rounding_(pass.points.columns(), pass.groups.centers.size()) {}
 
-  void run(std::size_t begin, std::size_t end) {
+  Work run(std::size_t begin, std::size_t end) {
     Buffer<std::uint8_t> wanted(end - begin, (1U << center_groups) - 1);
     if (pass_.losses.rows() > 0) wear_gaps(begin, wanted);
-    for_each_strip(pass_.points, sort_due_rows(begin, wanted), [&](const Strip& strip) HWY_ATTR {
+    const Buffer<std::uint32_t> due = sort_due_rows(begin, wanted);
+    for_each_strip(pass_.points, due, [&](const Strip& strip) HWY_ATTR {
       std::uint32_t groups = 0;
       for (const std::uint32_t row : strip.rows) groups |= wanted[row - begin];
       meet_groups(groups, strip);
       for (std::size_t first = 0; first < strip.rows.size(); first += lanes) settle(strip, first);
     });
+    return pass_.points.work_of(distances_, due.size()) +
+           Work{0, static_cast<double>(sizeof(std::uint16_t) * center_groups * wanted.size())};
   }
 
  private:
@@ -86,6 +89,7 @@ class GroupSearch {
     for (auto& keys : firsts_) std::ranges::fill(keys, unmet);
     for (; groups != 0; groups &= groups - 1) {
       const std::size_t g = std::countr_zero(groups);
+      distances_ += strip.rows.size() * pass_.groups.sizes[g];
       const BestTwo best = find_best_two(strip.columns_first, pass_.points.columns(), strip.lengths,
                                          pass_.tiles[g], pass_.groups.first_place(g), rounding_.place_bits);
       for (std::size_t v = 0; v < row_vectors; ++v) {
@@ -135,10 +139,11 @@ class GroupSearch {
   HWY_ALIGN std::int32_t firsts_[center_groups][strip_rows]{}, seconds_[center_groups][strip_rows]{};
   const YinyangPass& pass_;
   KeyRounding rounding_;
+  std::size_t distances_ = 0;
 };
 
-void groups_kernel(const YinyangPass& pass, std::size_t begin, std::size_t end) {
-  GroupSearch(pass).run(begin, end);
+Work groups_kernel(const YinyangPass& pass, std::size_t begin, std::size_t end) {
+  return GroupSearch(pass).run(begin, end);
 }
 
 }  // namespace lanewise::HWY_NAMESPACE
@@ -148,8 +153,8 @@ HWY_AFTER_NAMESPACE();
 namespace lanewise {
 HWY_EXPORT(groups_kernel);
 
-void assign_by_groups(const YinyangPass& pass, std::size_t begin, std::size_t end) {
-  HWY_DYNAMIC_DISPATCH(groups_kernel)(pass, begin, end);
+Work assign_by_groups(const YinyangPass& pass, std::size_t begin, std::size_t end) {
+  return HWY_DYNAMIC_DISPATCH(groups_kernel)(pass, begin, end);
 }
 
 }  // namespace lanewise

@@ -96,6 +96,7 @@ Recall measure_recall(const Embedding& embedding, const Executor& executor) {
   const DistinctRows& distinct = embedding.distinct;
   const std::size_t rows = distinct.place.size(), k = embedding.neighbors.columns();
   Recall recall{take_rows(embedding.neighbors, distinct.place), std::vector<std::uint8_t>(rows)};
+  Trace::count_bytes(embedding.neighbors.values().size_bytes() + recall.neighbors.values().size_bytes());
   if (k == 0) return recall;
   for (std::uint32_t& neighbor : recall.neighbors.values()) neighbor = distinct.firsts[neighbor];
   const std::vector<std::uint8_t> kept = count_kept(embedding, executor);

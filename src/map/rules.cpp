@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/summary.hpp"
 #include "map/rule_search.hpp"
 #include "map/screen.hpp"
 
@@ -74,6 +75,8 @@ class Explainer {
     const auto ranked = executor_.map_chunks(tried.size(), 1, [&](std::size_t i, std::size_t) {
       return rank_column(table_.columns[features_.columns[tried[i]]], rows);
     });
+    for (const std::size_t c : features_.columns)
+      Trace::count_bytes(stored_bytes(table_.columns[c]) * rows.size() / table_.rows);
     return executor_.map_chunks(clusters_, 1, [&](std::size_t cluster, std::size_t) {
       Rows is_member(rows.size());
       for (std::size_t i = 0; i < rows.size(); ++i) is_member[i] = cluster_of_[rows[i]] == cluster ? 1 : 0;

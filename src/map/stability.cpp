@@ -27,8 +27,9 @@ std::vector<double> best_matches(const Strata& sample, std::span<const std::uint
   return best;
 }
 
-std::vector<double> cluster_again(const Matrix<float>& all, const Groups& clusters, std::size_t starts,
-                                  const Random& random, const Executor& executor) {
+std::pair<std::vector<double>, Work> cluster_again(const Matrix<float>& all, const Groups& clusters,
+                                                   std::size_t starts, const Random& random,
+                                                   const Executor& executor) {
   const Strata sample = sample_clusters(clusters, resampled_rows, fewest_resampled, random.stream(0));
   // A small table is in every sample whole, so it is varied by random weights (Rubin's bootstrap, 1981), as
   // far as the sampling has not varied it.
@@ -40,13 +41,15 @@ std::vector<double> cluster_again(const Matrix<float>& all, const Groups& cluste
   Lloyd lloyd(points, cpu_kmeans, 50, 1e-3, executor);
   Clustering best;
   double least = 0;
+  Work work;
   for (std::size_t start = 0; start < starts; ++start) {
     Clustering found =
         lloyd.run(seed_centers(points, cpu_kmeans, {}, clusters.size(), random.stream(2 + start), executor));
+    work += found.work + seeding_work(points, clusters.size() - 1);
     const double inertia = points.inertia(found.centers, found.labels, executor);
     if (start == 0 || inertia < least) std::tie(best, least) = std::pair(std::move(found), inertia);
   }
-  return best_matches(sample, best.labels, clusters.size());
+  return {best_matches(sample, best.labels, clusters.size()), work};
 }
 
 }  // namespace
@@ -60,9 +63,10 @@ std::vector<double> measure_stability(const Matrix<float>& points, const Groups&
   const std::size_t runs = std::clamp<std::size_t>(fits, 2, 12),
                     starts = std::clamp<std::size_t>(fits / runs, 1, 3);
   std::vector<double> stability(k);
-  for (const auto& matches : executor.map_chunks(runs, 1, [&](std::size_t run, std::size_t) {
+  for (const auto& [matches, work] : executor.map_chunks(runs, 1, [&](std::size_t run, std::size_t) {
          return cluster_again(points, clusters, starts, random.stream(run), executor);
        })) {
+    Trace::count(work);
     for (std::size_t c = 0; c < k; ++c) stability[c] += matches[c];
   }
   for (double& sum : stability) sum = std::min(1.0, sum / static_cast<double>(runs));

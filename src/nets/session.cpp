@@ -43,8 +43,11 @@ bool Session::run(const Statements& statements) {
       }
       rounds_.start_net();
       executor_.timed("build", [&] { build_net(*statement, names_, reducer_.worker(), sources_); });
-      executor_.timed("reduce",
-                      [&] { reducer_.reduce(foreseen.empty() ? rules_.program() : foreseen[nets++]); });
+      executor_.timed("reduce", [&] {
+        const std::uint64_t before = referee_.interactions();
+        reducer_.reduce(foreseen.empty() ? rules_.program() : foreseen[nets++]);
+        Trace::count_bytes(sizeof(Pair) * (referee_.interactions() - before));
+      });
     }
   } catch (const HeapFull&) {
     // What the dropped net has left behind can be freed only with all the rest.

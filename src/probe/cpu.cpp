@@ -30,9 +30,9 @@ class CpuProbe {
   }
 
   void run() {
-    arithmetic(), memory();
+    arithmetic(), memory(), reading();
     if (recorder_.depth == Depth::limits) return;
-    reading(), latency(), scattered(), branches(), atomics(), launches(), intensity();
+    latency(), scattered(), branches(), atomics(), launches(), intensity();
   }
 
  private:
@@ -72,7 +72,7 @@ class CpuProbe {
       const std::size_t steps = kernel.lanes * chain_count * chain_length,
                         starts = kernel.lanes * chain_count * (chain_count - 1) / 2;
       measure(named("arithmetic", std::string(kernel.type), kernel.lanes,
-                    kernel.type == "int32" ? "Gop/s" : "GFLOP/s", 2 * steps),
+                    kernel.type.starts_with("int") ? "Gop/s" : "GFLOP/s", 2 * steps),
               static_cast<double>(steps + starts),
               [&](std::size_t) { return kernel.run(opaque(1), opaque(1)); });
     }
@@ -96,7 +96,8 @@ class CpuProbe {
   }
 
   void reading() {
-    for (const std::size_t bytes : Recorder::sizes_up_to(12 * share_, false))
+    for (const std::size_t bytes :
+         Recorder::sizes_up_to(recorder_.depth == Depth::limits ? 16 << 10 : 12 * share_, false))
       measure(named("reading", "each thread's own", bytes, "GB/s", bytes), static_cast<double>(bytes) / 4,
               [&](std::size_t t) { return add_up_values(whole(t).first(bytes / 4)); });
   }

@@ -40,9 +40,8 @@ class DeviceProbe {
     else
       recorder_.findings.skipped.push_back(
           fmt::format("{} has no float64, so its tests are skipped.", device_.info().id));
-    memory();
+    arithmetic("int32", "uint", 4), memory();
     if (recorder_.depth == Depth::limits) return;
-    arithmetic("int32", "uint", 4);
     reading(), latency(), scattered(), branches(), atomics(), transfers(), overheads(), intensity();
   }
 

@@ -23,31 +23,56 @@ double run_chains(int factor, int addend) {
   for (std::size_t c = 0; c < chain_count; ++c) x[c] = hn::Set(d, c);
   for (std::size_t step = 0; step < chain_length; ++step) {
 #pragma GCC unroll 12
-    for (std::size_t c = 0; c < chain_count; ++c) {
-      if constexpr (std::is_integral_v<T>)
-        x[c] = hn::Add(hn::Mul(x[c], a), b);
-      else
-        x[c] = hn::MulAdd(x[c], a, b);
-    }
+    for (std::size_t c = 0; c < chain_count; ++c) x[c] = hn::MulAdd(x[c], a, b);
   }
 #pragma GCC unroll 12
   for (std::size_t c = 1; c < chain_count; ++c) x[0] = hn::Add(x[0], x[c]);
   return lane_sum(d, x[0]);
 }
 
+/// With the compiler's own vectors: given intrinsics, GCC keeps each chain under two types, and spills them.
+template <class T, std::size_t Lanes>
+double run_integer_chains(int factor, int addend) {
+  using V [[gnu::vector_size(std::max<std::size_t>(16, Lanes * sizeof(T)))]] = T;
+  const V a = V{} + static_cast<T>(factor), b = V{} + static_cast<T>(addend);
+  V x[chain_count];
+#pragma GCC unroll 12
+  for (std::size_t c = 0; c < chain_count; ++c) x[c] = V{} + static_cast<T>(c);
+  for (std::size_t step = 0; step < chain_length; ++step) {
+#pragma GCC unroll 12
+    for (V& own : x) {
+      own = sizeof(T) == 2 ? own + b : own * a + b;
+      if constexpr (sizeof(T) == 2) own = own > a ? own : a;
+    }
+  }
+  int sum = 0;
+#pragma GCC unroll 12
+  for (const V own : x)
+    for (std::size_t lane = 0; lane < Lanes; ++lane) sum += own[lane];
+  return sum;
+}
+
+template <class T, std::size_t Lanes>
+ChainKernel chain_of(std::string_view type) {
+  if constexpr (std::is_integral_v<T>)
+    return {type, Lanes, run_integer_chains<T, Lanes>};
+  else
+    return {type, Lanes, run_chains<T, Lanes>};
+}
+
 template <class T>
 void add_widths(std::string_view type, std::vector<ChainKernel>& all) {
   constexpr std::size_t most = hn::MaxLanes(hn::CappedTag<T, 64 / sizeof(T)>());
-  all.push_back({type, 1, run_chains<T, 1>});
-  if (most > 16 / sizeof(T)) all.push_back({type, 16 / sizeof(T), run_chains<T, 16 / sizeof(T)>});
-  if (most > 32 / sizeof(T)) all.push_back({type, 32 / sizeof(T), run_chains<T, 32 / sizeof(T)>});
-  all.push_back({type, most, run_chains<T, most>});
+  all.push_back(chain_of<T, 1>(type));
+  if (most > 16 / sizeof(T)) all.push_back(chain_of<T, 16 / sizeof(T)>(type));
+  if (most > 32 / sizeof(T)) all.push_back(chain_of<T, 32 / sizeof(T)>(type));
+  all.push_back(chain_of<T, most>(type));
 }
 
 std::vector<ChainKernel> list_chains() {
   std::vector<ChainKernel> all;
   add_widths<float>("float32", all), add_widths<double>("float64", all),
-      add_widths<std::int32_t>("int32", all);
+      add_widths<std::int32_t>("int32", all), add_widths<std::int16_t>("int16", all);
   return all;
 }
 

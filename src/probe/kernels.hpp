@@ -11,7 +11,7 @@ namespace lanewise::probe {
 constexpr std::size_t chain_count = 12, chain_length = 4096;
 
 /// Each lane of each chain goes `chain_length` times through x = factor x + addend, from the chain's number.
-/// `run` returns the sum of all.
+/// In int16 it is x = max(x + addend, factor), as in an alignment. `run` returns the sum of all.
 struct ChainKernel {
   std::string_view type;
   std::size_t lanes;

@@ -52,12 +52,15 @@ Findings run(const Context& context, Depth depth, Report& report) {
   for (const Measurement& own : findings.measurements) {
     Limits& limits = findings.limits;
     double* best = own.group == "memory"       ? &limits.bandwidth_gbs
+                   : own.group == "reading"    ? &limits.cache_gbs
                    : own.group == "intensity"  ? &limits.gflops_fp32
                    : own.group != "arithmetic" ? nullptr
                    : own.name == "float32"     ? &limits.gflops_fp32
                    : own.name == "float64"     ? &limits.gflops_fp64
                                                : nullptr;
     if (best != nullptr) *best = std::max(*best, own.figure.value);
+    if (own.name == "int16" || own.name == "int32")
+      limits.gops_int16 = std::max(limits.gops_int16, (own.name == "int32" ? 2 : 1) * own.figure.value);
   }
   findings.caches = find_caches(findings.measurements);
   return findings;

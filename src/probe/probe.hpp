@@ -27,10 +27,17 @@ struct Measurement {
 struct Limits {
   /// 0 without float64.
   double gflops_fp32 = 0, gflops_fp64 = 0, bandwidth_gbs = 0;
+  /// Only a profile needs these, so result files leave them out. An int32 operation counts as two in int16,
+  /// and the cache is the fastest one, or 0.
+  double gops_int16 = 0, cache_gbs = 0;
 
   /// The least time for that work, by its operations and by its bytes.
   double arithmetic_seconds(const Work& work) const {
-    return work.flops > 0 ? work.flops / (work.is_float64 ? gflops_fp64 : gflops_fp32) / 1e9 : 0;
+    return integer_seconds(work) +
+           (work.flops > 0 ? work.flops / (work.is_float64 ? gflops_fp64 : gflops_fp32) / 1e9 : 0);
+  }
+  double integer_seconds(const Work& work) const {
+    return work.int16_operations > 0 ? work.int16_operations / gops_int16 / 1e9 : 0;
   }
   double memory_seconds(const Work& work) const { return work.bytes / bandwidth_gbs / 1e9; }
 };

@@ -121,6 +121,7 @@ class CpuCutFinder final : public CutFinder {
     executor_.parallel_for(workers_.size(), 1, [&](std::size_t worker, std::size_t) {
       frontier.weights.empty() ? work<false>(frontier, worker) : work<true>(frontier, worker);
     });
+    for (Worker& worker : workers_) Trace::count_bytes(2 * sizeof(Entry) * std::exchange(worker.dealt, 0));
     std::vector<std::optional<Cut>> cuts(frontier.nodes.size());
     for (std::size_t node = 0; node < cuts.size(); ++node) {
       Candidate best;
@@ -141,6 +142,7 @@ class CpuCutFinder final : public CutFinder {
     std::vector<Candidate> best;
     Buffer<Entry> rights;
     std::vector<Stretch> stretches;
+    std::size_t dealt = 0;
   };
 
   void tabulate_entropies(std::size_t rows) {
@@ -190,6 +192,7 @@ class CpuCutFinder final : public CutFinder {
       if (left == Frontier::closed && right == Frontier::closed) continue;
       if (worker.rights.size() < size) worker.rights.resize(size);
       const std::size_t rights = deal(entries, frontier.went_right.data(), to, worker.rights.data());
+      worker.dealt += size;
       keep(left, to, size - rights);
       keep(right, worker.rights.data(), rights);
     }

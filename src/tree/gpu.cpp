@@ -66,6 +66,8 @@ class GpuCutFinder final : public CutFinder {
     const NodePlan parents = std::exchange(plan_, NodePlan(device_, frontier));
     if (parents.node_count > 0) deal(parents, frontier);
     const Matrix<std::uint32_t> found = search(frontier).read();
+    for (const OpenNode& node : frontier.nodes)
+      Trace::count_bytes(2 * sizeof(Entry) * width_ * node.rows.size());
     std::vector<std::optional<Cut>> cuts(found.rows());
     for (std::size_t node = 0; node < cuts.size(); ++node) {
       if (found[node][0] == UINT32_MAX) continue;

@@ -63,8 +63,10 @@ class Grower {
   std::unique_ptr<CutFinder> make_finder(std::vector<TreeColumn>& columns) const {
     const bool on_device = executor_.device() != nullptr;
     SortedColumns sorted = sort_columns(data_, rows_, on_device, executor_);
-    for (const SortedColumn& column : sorted.columns)
+    for (const SortedColumn& column : sorted.columns) {
       columns[column.column].has_missing = column.has_missing();
+      Trace::count_bytes(2 * column.entries.size_bytes());
+    }
     for (const std::uint32_t c : categories_)
       columns[c].has_missing =
           std::ranges::any_of(rows_, [&](auto row) { return std::isnan(data_.value(row, c)); });
@@ -118,6 +120,8 @@ class Grower {
   void count_frontier() {
     std::size_t open_rows = 0;
     for (const OpenNode& node : frontier_.nodes) open_rows += node.rows.size();
+    // With `descend`, a row's number is read and written, and its target and one cell are read.
+    Trace::count_bytes(open_rows * 2 * (sizeof(std::uint32_t) + sizeof(double)));
     executor_.progress("tree", 1 - static_cast<double>(open_rows) / static_cast<double>(rows_.size()));
     executor_.parallel_for(frontier_.nodes.size(), grain(), [&](std::size_t begin, std::size_t end) {
       for (OpenNode& node : std::span(frontier_.nodes).subspan(begin, end - begin)) {

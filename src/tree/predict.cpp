@@ -19,11 +19,12 @@ TreeLeaves walk(const Tree& tree, const TreeData& data, Executor& executor) {
   TreeLeaves leaves{std::vector<std::uint32_t>(data.rows()), {}};
   executor.timed("predict", [&] {
     // A few rows take their steps in turn, so that their reads overlap.
-    executor.parallel_for(data.rows(), 64, [&](std::size_t begin, std::size_t end) {
+    const double steps = executor.sum(data.rows(), 64, [&](std::size_t begin, std::size_t end) {
       std::array<std::uint32_t, 64> walking;
-      std::size_t count = 0;
+      std::size_t count = 0, taken = 0;
       for (std::size_t row = begin; row < end && !tree.nodes[0].is_leaf(); ++row) walking[count++] = row;
       while (count > 0) {
+        taken += count;
         for (const std::uint32_t row : std::span(walking).first(std::exchange(count, 0))) {
           const TreeNode& node = tree.nodes[leaves.nodes[row]];
           leaves.nodes[row] = std::array{node.right, node.left}[data.goes_left(node, row) ? 1 : 0];
@@ -31,7 +32,9 @@ TreeLeaves walk(const Tree& tree, const TreeData& data, Executor& executor) {
           count += tree.nodes[leaves.nodes[row]].is_leaf() ? 0 : 1;
         }
       }
+      return static_cast<double>(taken);
     });
+    Trace::count({steps, sizeof(double) * steps, true});
   });
   leaves.report = executor.report();
   return leaves;

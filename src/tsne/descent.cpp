@@ -89,7 +89,8 @@ void optimize(Layout& layout, const DistinctRows& distinct, const TsneOptions& o
     const std::size_t expected = options.iterations.value_or(
         std::min(limit, std::max(schedule.earliest_stop(), done) + 2 * watch_interval));
     executor.progress("layout", static_cast<double>(done) / static_cast<double>(expected));
-    if (options.reorder && schedule.reorders_at(done)) executor.timed("reorder", [&] { layout.reorder(); });
+    if (options.reorder && schedule.reorders_at(done))
+      executor.timed("reorder", [&] { layout.reorder(), Trace::count({0, 48 * points + 12 * entries}); });
     executor.timed("attraction", [&] { layout.attract(), Trace::count({11 * entries, 4 * entries}); });
     executor.timed("repulsion", [&] { layout.repel(); });
     executor.timed("update", [&] {

@@ -59,6 +59,7 @@ void Repulsion::sum_on_grid(Grid& grid, const Floats& positions, Floats& push) {
 }
 
 Floats Repulsion::compute(const Floats& positions, Floats& push) {
+  Trace::count(grid_ ? grid_points_work(push.rows()) : all_pairs_work(push.rows()));
   if (grid_) {
     sum_on_grid(*grid_, positions, push);
   } else {

@@ -57,6 +57,17 @@ GridFrame frame_around(const Bounds& bounds, const GridPlan& plan) {
   return {origin(bounds.left), origin(bounds.bottom), plan.spacing};
 }
 
+Work all_pairs_work(std::size_t points) {
+  const auto n = static_cast<double>(points);
+  return {13 * n * n, 16 * n};
+}
+
+// Each of a point's 16 nodes takes a multiply-add for its charge, the potential and the two slopes.
+Work grid_points_work(std::size_t points) {
+  const auto n = static_cast<double>(points);
+  return {16 * 8 * n, 24 * n};
+}
+
 void Repulsion::prepare(const GridPlan& plan, const Executor& executor) {
   if (plan == plan_) return;
   convolution_.emplace(make_convolution(plan, executor));
@@ -73,6 +84,8 @@ double Repulsion::sum_on_grid(const Matrix<float>& positions, const Bounds& boun
   const GridFrame frame = frame_around(bounds, plan_);
   spread_points(positions, frame, grid_, executor);
   convolution_->apply(grid_, executor);
+  const auto side = static_cast<double>(plan_.side), transform = 5 * 2 * side * std::log2(2 * side);
+  Trace::count(grid_points_work(positions.rows()) + Work{3 * side * transform, 8 * side * side});
   const auto n = static_cast<double>(positions.rows());
   double sum =
       sample_potential(grid_, frame, self_, positions, push, executor) + kernel_floor(plan_) * n * (n - 1);
@@ -82,9 +95,10 @@ double Repulsion::sum_on_grid(const Matrix<float>& positions, const Bounds& boun
 
 double Repulsion::compute(const Matrix<float>& positions, const Bounds& bounds, Matrix<float>& push,
                           const Executor& executor) {
-  const double z = positions.rows() <= most_points_for_all_pairs
-                       ? repel_all_pairs(positions, push, executor)
-                       : sum_on_grid(positions, bounds, push, executor);
+  const bool takes_all_pairs = positions.rows() <= most_points_for_all_pairs;
+  if (takes_all_pairs) Trace::count(all_pairs_work(positions.rows()));
+  const double z = takes_all_pairs ? repel_all_pairs(positions, push, executor)
+                                   : sum_on_grid(positions, bounds, push, executor);
   // Rounding must not take the sum below what the widest possible pairs would give.
   const auto n = static_cast<double>(positions.rows());
   return std::max(z, n * (n - 1) / (1 + 2.0 * bounds.span() * bounds.span()));

@@ -31,6 +31,10 @@ double kernel_floor(const GridPlan& plan);
 GridConvolution make_convolution(const GridPlan& plan, const Executor& executor);
 GridFrame frame_around(const Bounds& bounds, const GridPlan& plan);
 
+Work all_pairs_work(std::size_t points);
+/// Of spreading and sampling, without the convolution and the near pairs.
+Work grid_points_work(std::size_t points);
+
 class Repulsion {
  public:
   /// Fills `push` (n x 2) and returns Z, the sum of q_ij over all i != j.

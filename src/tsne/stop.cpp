@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "blocks/distances.hpp"
+
 namespace lanewise {
 
 // About as many dots as a screen shows apart. Among more, neighbours swap at distances that nobody sees.
@@ -15,6 +17,7 @@ Stillness::Stillness(std::size_t rows, std::size_t neighbors, const Random& rand
 
 double Stillness::measure(Layout& layout) {
   Matrix<std::uint32_t> now = layout.map_neighbors(crowd_, watched_, neighbors_);
+  Trace::count(distance_work(watched_.size() * crowd_.size(), crowd_.size(), 2));
   std::size_t kept = 0;
   for (std::size_t i = 0; i < before_.rows(); ++i) {
     for (std::size_t j = 0; j < neighbors_; ++j)

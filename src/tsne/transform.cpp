@@ -170,7 +170,9 @@ TsnePlaces TsneMap::transform(const DataView& rows, const Context& context) cons
   const Neighbors near = map.reference ? search_reference(*map.reference, rows, executor)
                                        : executor.timed("neighbors", listed_neighbors);
   Matrix<float> affinities = near.squared_distances;
-  executor.timed("affinities", [&] { calibrate(affinities, map.perplexity, executor); });
+  executor.timed("affinities", [&] {
+    calibrate(affinities, map.perplexity, executor), Trace::count_bytes(2 * affinities.values().size_bytes());
+  });
   executor.progress("placing", 0.7);
 
   std::vector<float> positions(rows.rows() * map.dimensions);

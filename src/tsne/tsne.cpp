@@ -92,10 +92,17 @@ Matrix<float> place_distinct(const Input& input, const TsneOptions& options, Tsn
                     "little structure; fewer principal components would raise that.",
                     100 * result.neighbor_recall));
   }
-  executor.timed("affinities", [&] { layout->weigh_neighbors(perplexity); });
-  executor.timed("start", [&] { layout->place(choose_start(input, options, executor)); });
+  const std::size_t list_bytes = rows * k * (sizeof(std::uint32_t) + sizeof(float));
+  executor.timed("affinities",
+                 [&] { layout->weigh_neighbors(perplexity), Trace::count_bytes(2 * list_bytes); });
+  executor.timed("start", [&] {
+    layout->place(choose_start(input, options, executor)), Trace::count_bytes(2 * sizeof(float) * rows);
+  });
   optimize(*layout, input.distinct, options, result, executor);
-  result.kl_divergence = executor.timed("divergence", [&] { return layout->divergence(); });
+  result.kl_divergence = executor.timed("divergence", [&] {
+    Trace::count_bytes(list_bytes);
+    return layout->divergence();
+  });
   return layout->positions();
 }
 

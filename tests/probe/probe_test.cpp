@@ -23,7 +23,7 @@ TEST_P(ProbeKernels, EveryLaneOfEveryChainTakesEveryStep) {
     EXPECT_EQ(kernel.run(1, 3), wanted) << kernel.type << kernel.lanes;
     types.insert(kernel.type);
   }
-  EXPECT_THAT(types, testing::ElementsAre("float32", "float64", "int32"));
+  EXPECT_THAT(types, testing::ElementsAre("float32", "float64", "int16", "int32"));
 }
 
 TEST_P(ProbeKernels, StreamsTouchEveryValue) {
