@@ -68,7 +68,8 @@ void Executor::wait_until_queued(std::size_t most) {
 
 Executor::Stopwatch::Stopwatch(Executor& executor, std::string_view stage)
     : executor_(executor), stage_(stage), span_(Trace::open(stage, executor.timeline_ != nullptr)) {
-  if (executor.timeline_ != nullptr) first_mark_ = executor.timeline_->mark();
+  if (executor.timeline_ == nullptr) return;
+  first_mark_ = executor.timeline_->mark(), launches_before_ = executor.timeline_->launches;
 }
 
 Executor::Stopwatch::~Stopwatch() noexcept(false) {
@@ -79,6 +80,7 @@ Executor::Stopwatch::~Stopwatch() noexcept(false) {
     executor_.add_time(
         stage_, std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(), span_);
   } else if (std::uncaught_exceptions() == exceptions_) {
+    if (span_ != nullptr && executor_.timeline_->launches == launches_before_) span_->is_on_device = false;
     executor_.queued_.push_back({std::string(stage_), first_mark_, executor_.timeline_->mark(), span_});
     executor_.wait_until_queued(most_queued_stages);
   }

@@ -90,6 +90,7 @@ class Executor {
     std::string_view stage_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     Timeline::Mark first_mark_;
+    std::size_t launches_before_ = 0;
     Trace::Span* span_;
     int exceptions_ = std::uncaught_exceptions();
   };

@@ -14,6 +14,9 @@ class Timeline {
   virtual Mark mark() = 0;
   /// Waits for the later mark.
   virtual double seconds_between(const Mark& earlier, const Mark& later) = 0;
+
+  /// Counted by whoever gives it kernels.
+  std::size_t launches = 0;
 };
 
 }  // namespace lanewise

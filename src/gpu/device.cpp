@@ -81,6 +81,7 @@ void Device::launch_checked(const Program& program, std::string_view name, WorkG
   }
   std::vector<RawArgument> bound = kernel->second.signature.bind(arguments);
   if (groups.count > INT32_MAX) throw TooLarge("the job has too many items for one launch");
+  ++driver_->launches;
   if (groups.count > 0) driver_->launch(kernel->second.handle.get(), groups.count, bound);
 }
 

@@ -75,6 +75,7 @@ LAYOUT = "pca duplicates neighbors affinities start attraction repulsion update 
 def test_a_profile_has_a_share_for_each_heavy_stage(lanewise, job, stages):
     profile = {own["stage"]: own for own in lanewise.json(*job.split(), "--profile")["profile"]}
     assert [stage for stage in stages.split() if not profile[stage]["share"]] == []
+    assert {profile[stage]["device"] for stage in {"fit", "nodes"} & set(profile)} <= {"cpu"}
     assert "shuffles" not in profile or profile["shuffles"]["limit"] == "int16"
 
 
