@@ -4,6 +4,7 @@ include(cmake/prerequisites.cmake)
 
 option(LANEWISE_TESTS "Build the tests" OFF)
 option(LANEWISE_PYTHON "Build the Python package" OFF)
+option(LANEWISE_FPGA "Build the cores of --device fpga-sim, with Verilator" OFF)
 option(LANEWISE_UNITY "Compile each folder as one file: a quicker whole build, a slower one after an edit" ON)
 option(LANEWISE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -27,6 +28,11 @@ include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(cmake/unity.cmake)
 
+if(LANEWISE_FPGA)
+  add_subdirectory(rtl/sim)
+  list(APPEND CMAKE_BUILD_RPATH ${CMAKE_BINARY_DIR}/cores)
+endif()
+
 add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno)
 set(light_optimisation -O1)
 if(LANEWISE_SANITIZE)
@@ -49,7 +55,7 @@ target_link_libraries(
   lanewise PRIVATE "$<BUILD_INTERFACE:lanewise_internal;TBB::tbb;Eigen3::Eigen;ZLIB::ZLIB;OpenCL::Headers;stb::stb;xbyak::xbyak;toml::toml>"
                    "$<INSTALL_INTERFACE:fmt::fmt;TBB::tbb;ZLIB::ZLIB>" ${CMAKE_DL_LIBS})
 
-foreach(layer base gpu io blocks page tsne kmeans tree align nets butterfly sim npb probe map compare cli)
+foreach(layer base fpga gpu io blocks page tsne kmeans tree align nets butterfly sim npb probe map compare cli)
   add_subdirectory(src/${layer})
 endforeach()
 lanewise_unite(lanewise)

@@ -7,7 +7,8 @@ ROOT = Path(__file__).resolve().parents[1]
 LAYERS = {
     "base": 0,
     "simd": 1,
-    "gpu": 1,
+    "fpga": 1,
+    "gpu": 1.5,
     "io": 2,
     "blocks": 3,
     "page": 3,
@@ -25,7 +26,7 @@ LAYERS = {
     "cli": 6,
     "python": 7,
 }
-PUBLIC_HEADERS = {"context": "base", "matrix": "base", "table": "io", "sequence": "io", "devices": "gpu"}
+PUBLIC_HEADERS = {"context": "base", "matrix": "base", "table": "io", "sequence": "io", "devices": "base"}
 
 
 def test_includes_point_down():

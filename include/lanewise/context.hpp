@@ -2,7 +2,9 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -29,8 +31,8 @@ class Cancelled : public Error {
 };
 
 struct Context {
-  /// "cpu", "cuda[:N]", "opencl[:N]", or "auto" for a GPU when there is one and the job is large. A named
-  /// device that is missing or too small is an error. Files are always read on the CPU.
+  /// "cpu", "cuda[:N]", "opencl[:N]", "fpga-sim", or "auto" for a GPU when there is one and the job is large.
+  /// A named device that is missing or too small is an error. Files are always read on the CPU.
   std::string device = "auto";
   /// 0 takes the cores this process may use. Results do not depend on it.
   int threads = 0;
@@ -45,6 +47,15 @@ struct Stage {
   double seconds = 0;
 };
 
+/// What a job took of an FPGA core.
+struct CoreUse {
+  std::uint64_t cycles = 0;
+  /// In both directions.
+  std::uint64_t link_bytes = 0;
+  /// The part of the stages' time that went to simulating it.
+  double simulator_seconds = 0;
+};
+
 /// How a result came about.
 struct Report {
   /// Where the heavy steps ran, such as "cpu" or "cuda:0".
@@ -52,6 +63,7 @@ struct Report {
   std::vector<Stage> stages;
   /// What the user should know: choices made for them, and doubts.
   std::vector<std::string> notes;
+  std::optional<CoreUse> core = {};
 };
 
 }  // namespace lanewise

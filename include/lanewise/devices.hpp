@@ -8,8 +8,8 @@
 namespace lanewise {
 
 struct DeviceInfo {
-  /// What `Context::device` takes: "cpu", "cuda:0", "opencl:1". A driver that has no device goes by "cuda" or
-  /// "opencl".
+  /// What `Context::device` takes: "cpu", "cuda:0", "opencl:1", "fpga-sim". A driver that has no device goes
+  /// by "cuda" or "opencl".
   std::string id;
   std::string name;
   /// "cpu", "gpu", "accelerator" or "simulator".

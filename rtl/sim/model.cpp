@@ -17,7 +17,9 @@ struct Model {
 
 }  // namespace
 
-unsigned lanewise_core_beat_words() { return sizeof(std::declval<Core>().s_axis_tdata) / sizeof(std::uint64_t); }
+unsigned lanewise_core_beat_words() {
+  return sizeof(std::declval<Core>().s_axis_tdata) / sizeof(std::uint64_t);
+}
 
 void* lanewise_core_open() { return new Model; }
 

@@ -9,6 +9,8 @@
 #include "align/profile.hpp"
 #include "align/shuffle.hpp"
 #include "base/executor.hpp"
+#include "fpga/transport.hpp"
+#include "lanewise/sequence.hpp"
 
 namespace lanewise::align {
 
@@ -31,6 +33,12 @@ using CellsDone = std::function<void(double)>;
 void score_on_cpu(std::span<const Job> jobs, const Executor& executor, const CellsDone& done);
 /// On the executor's device.
 void score_on_gpu(std::span<const Job> jobs, const Executor& executor, const CellsDone& done);
+
+/// Throws an `InputError` that names the limit.
+void check_for_align_core(std::span<const Sequence> subjects, fpga::Transport& core);
+/// Returns how many shuffles overflowed, and were scored again on the CPU.
+std::size_t score_on_fpga(std::span<const Job> jobs, fpga::Transport& core, const Executor& executor,
+                          const CellsDone& done);
 
 /// The CPU's share for one thread.
 Work score_job(const Job& job, const Executor& executor);

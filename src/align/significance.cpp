@@ -38,8 +38,13 @@ struct OpenPair {
 class Assessor {
  public:
   Assessor(const PairList& list, const Scoring& scoring, const SignificanceOptions& options,
-           SignificanceResult& result, Executor& executor)
-      : list_(list), scoring_(scoring), options_(options), result_(result), executor_(executor) {}
+           SignificanceResult& result, fpga::Transport* core, Executor& executor)
+      : list_(list),
+        scoring_(scoring),
+        options_(options),
+        result_(result),
+        core_(core),
+        executor_(executor) {}
 
   void assess_all() {
     result_.pairs.assign(list_.size(), {});
@@ -54,6 +59,9 @@ class Assessor {
         std::erase_if(wave, [](const OpenPair& pair) { return pair.is_settled; });
       }
     }
+    if (overflowed_ > 0)
+      executor_.note(
+          fmt::format("{} shuffle(s) overflowed in the core, and were scored on the CPU.", overflowed_));
   }
 
  private:
@@ -119,8 +127,11 @@ class Assessor {
       result_.cells += cells;
       if (first == 0) executor_.progress("shuffles", std::min(1.0, progress_ += cells / all));
     };
-    executor_.device() != nullptr ? score_on_gpu(jobs, executor_, count)
-                                  : score_on_cpu(jobs, executor_, count);
+    if (core_ != nullptr) {
+      overflowed_ += score_on_fpga(jobs, *core_, executor_, count);
+    } else {
+      (executor_.device() != nullptr ? score_on_gpu : score_on_cpu)(jobs, executor_, count);
+    }
   }
 
   Work judge_scores(OpenPair& pair) const {
@@ -138,7 +149,9 @@ class Assessor {
   const Scoring& scoring_;
   const SignificanceOptions& options_;
   SignificanceResult& result_;
+  fpga::Transport* core_;
   Executor& executor_;
+  std::size_t overflowed_ = 0;
   double progress_ = 0;
 };
 
@@ -186,17 +199,18 @@ SignificanceResult significance(std::span<const Sequence> queries, std::span<con
   const align::PairList list(queries, subjects, options.paired);
   const double cells = list.total_area() * static_cast<double>(options.shuffles.value_or(align::first_round));
   SignificanceResult result;
-  gpu::run_on_device(context, cells >= align::cells_for_a_gpu, [&](Executor& executor) {
+  const auto job = [&](Executor& executor, fpga::Transport* core) {
     const align::Scoring scoring(queries, subjects, options, executor);
     result.alphabet = scoring.alphabet();
     result.matrix = scoring.name();
     result.gap_open = scoring.gaps().open;
     result.gap_extend = scoring.gaps().extend;
-    align::Assessor(list, scoring, options, result, executor).assess_all();
+    if (core != nullptr) align::check_for_align_core(subjects, *core);
+    align::Assessor(list, scoring, options, result, core, executor).assess_all();
     executor.timed("fit", [&] { align::set_q_values(result.pairs); });
     align::note_fits(list, result, executor);
-    result.report = executor.report();
-  });
+  };
+  result.report = gpu::run_on_device_or_core(context, cells >= align::cells_for_a_gpu, "align", job);
   return result;
 }
 

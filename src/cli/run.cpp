@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "cli/profile.hpp"
+#include "fpga/simulator.hpp"
 #include "gpu/choose.hpp"
 #include "io/cells.hpp"
 
@@ -43,7 +44,7 @@ void print_result(const std::string& text) {
 
 void CommonOptions::declare(Command& command) {
   command.text("--device", "DEVICE", context.device,
-               "auto (default), cpu, cuda[:N] or opencl[:N]; see `lanewise devices`");
+               "auto (default), cpu, cuda[:N], opencl[:N] or fpga-sim; see `lanewise devices`");
   command.count(
       "--threads", 1, Executor::max_threads, [this](std::size_t n) { context.threads = static_cast<int>(n); },
       "Threads; the result is the same for any (default: all cores)");
@@ -66,8 +67,11 @@ Run::Run(const CommonOptions& options)
     trace_.emplace();
   }
   // A missing device is reported before any long reading.
-  if (context_.device != "auto" && context_.device != "cpu")
+  if (context_.device == fpga::simulator_id) {
+    fpga::require_simulator();
+  } else if (context_.device != "auto" && context_.device != "cpu") {
     executor_.timed("device", [&] { gpu::choose_device(context_.device); });
+  }
   if (!options.quiet && isatty(STDERR_FILENO) != 0) {
     context_.progress = [this](std::string_view task, double fraction) { draw_progress(task, fraction); };
   }
@@ -118,6 +122,7 @@ void Run::print_notes(const Report& report) {
 void Run::absorb(const Report& report) {
   print_notes(report);
   if (report.device != "cpu") device_ = report.device;
+  if (report.core) core_ = report.core;
   for (const Stage& stage : report.stages)
     stages_[stage.name] = stages_.value(stage.name, 0.0) + stage.seconds;
 }
@@ -134,6 +139,11 @@ void Run::finish(const Json& keys, const std::string& text) {
       {"device", device_},
       {"seconds", std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count()},
       {"stages", stages_}};
+  if (core_) {
+    object.update({{"cycles", core_->cycles},
+                   {"link_bytes", core_->link_bytes},
+                   {"simulator_seconds", core_->simulator_seconds}});
+  }
   object.update(keys);
   object["notes"] = notes_;
   if (options_.profile) {

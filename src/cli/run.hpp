@@ -71,6 +71,7 @@ class Run {
   Executor executor_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::string device_ = "cpu";
+  std::optional<CoreUse> core_;
   std::string bar_;
   Json stages_ = Json::object();
   std::vector<std::string> notes_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/memory.hpp"
+#include "fpga/simulator.hpp"
 #include "gpu/device.hpp"
 
 namespace lanewise {
@@ -36,9 +37,12 @@ bool is_usable(const gpu::FoundDevice& device) { return device.info.problem.empt
 }
 
 gpu::FoundDevice find_named(const std::string& name) {
+  if (name == fpga::simulator_id)
+    throw InputError(fmt::format("device '{}' runs only `tree fit` and `align`; use auto or cpu", name));
   const std::string driver = name.substr(0, name.find(':'));
   if (std::ranges::count(drivers, driver) == 0) {
-    throw InputError(fmt::format("there is no device '{}'; use auto, cpu, cuda[:N] or opencl[:N]", name));
+    throw InputError(
+        fmt::format("there is no device '{}'; use auto, cpu, cuda[:N], opencl[:N] or fpga-sim", name));
   }
   const std::vector<gpu::FoundDevice> found = devices_of(driver);
   auto chosen = std::ranges::find_if(
@@ -60,6 +64,7 @@ std::vector<DeviceInfo> devices() {
   for (const std::string_view driver : drivers) {
     for (const gpu::FoundDevice& device : devices_of(driver)) all.push_back(device.info);
   }
+  all.push_back(fpga::simulator_info());
   return all;
 }
 
@@ -110,6 +115,17 @@ void gpu::run_on_device(const Context& context, bool job_would_gain,
   Executor executor(context);
   if (!obstacle.empty()) executor.note(fmt::format("Ran on the CPU, because {}.", obstacle));
   job(executor);
+}
+
+Report gpu::run_on_device_or_core(const Context& context, bool job_would_gain, std::string_view core,
+                                  const std::function<void(Executor&, fpga::Transport*)>& job) {
+  if (context.device == fpga::simulator_id) return fpga::run_on_simulator(core, context, job);
+  Report report;
+  run_on_device(context, job_would_gain, [&](Executor& executor) {
+    job(executor, nullptr);
+    report = executor.report();
+  });
+  return report;
 }
 
 }  // namespace lanewise

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "gpu/library.hpp"
+#include "base/library.hpp"
 
 // Each returns a status. Handles and 64-bit device addresses are void*.
 #define LANEWISE_CUDA_CALLS(X)                                                                          \

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "base/library.hpp"
 #include "gpu/driver.hpp"
-#include "gpu/library.hpp"
 
 namespace lanewise::gpu {
 namespace {

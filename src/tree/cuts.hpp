@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "fpga/transport.hpp"
 #include "tree/frontier.hpp"
 #include "tree/sorted.hpp"
 
@@ -30,5 +31,11 @@ std::unique_ptr<CutFinder> make_cpu_cut_finder(const TreeData& data, SortedColum
 /// Its columns must list all rows.
 std::unique_ptr<CutFinder> make_gpu_cut_finder(const TreeData& data, const SortedColumns& sorted,
                                                const Executor& executor);
+
+/// Throws an `InputError` that names the limit.
+void check_for_split_core(const TreeTarget& target, Criterion criterion, fpga::Transport& core);
+/// Its columns must list all rows.
+std::unique_ptr<CutFinder> make_fpga_cut_finder(const TreeData& data, SortedColumns sorted,
+                                                fpga::Transport& core, const Executor& executor);
 
 }  // namespace lanewise

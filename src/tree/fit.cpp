@@ -112,7 +112,7 @@ Tree fit(Tree tree, const TreeData& data, const Column& label, const TreeOptions
   check_options(options);
   if (data.sparse()) gpu::require_cpu(context, "a tree of sparse data");
   const bool would_gain = !data.sparse() && data.rows() * data.columns() >= fewest_cells_for_gpu;
-  gpu::run_on_device(context, would_gain, [&](Executor& executor) {
+  const auto job = [&](Executor& executor, fpga::Transport* core) {
     const Labels labels = executor.timed("check", [&] {
       check(executor);
       return Labels(label, data.rows(), options.criterion);
@@ -120,10 +120,10 @@ Tree fit(Tree tree, const TreeData& data, const Column& label, const TreeOptions
     TreeTarget target{labels.values(), labels.classes().size(), options.weights};
     const std::vector<double> weights = weights_without_gaps(target, executor);
     if (!weights.empty()) target.weights = weights;
-    grow_tree(data, target, options, tree, executor);
+    grow_tree(data, target, options, tree, core, executor);
     tree.classes = labels.classes();
-    tree.report = executor.report();
-  });
+  };
+  tree.report = gpu::run_on_device_or_core(context, would_gain, "split", job);
   tree.criterion = options.criterion;
   tree.label = label.name;
   return tree;

@@ -17,10 +17,12 @@ constexpr std::size_t most_node_values = 500'000'000;
 
 class Grower {
  public:
-  Grower(const TreeData& data, const TreeTarget& target, const TreeOptions& options, Executor& executor)
+  Grower(const TreeData& data, const TreeTarget& target, const TreeOptions& options, fpga::Transport* core,
+         Executor& executor)
       : data_(data),
         target_(target),
         options_(options),
+        core_(core),
         executor_(executor),
         rows_(all_indices(data.rows())) {
     std::erase_if(rows_, [&](std::uint32_t row) { return target.weight(row) == 0; });
@@ -62,7 +64,7 @@ class Grower {
 
   std::unique_ptr<CutFinder> make_finder(std::vector<TreeColumn>& columns) const {
     const bool on_device = executor_.device() != nullptr;
-    SortedColumns sorted = sort_columns(data_, rows_, on_device, executor_);
+    SortedColumns sorted = sort_columns(data_, rows_, on_device || core_ != nullptr, executor_);
     for (const SortedColumn& column : sorted.columns) {
       columns[column.column].has_missing = column.has_missing();
       Trace::count_bytes(2 * column.entries.size_bytes());
@@ -70,6 +72,8 @@ class Grower {
     for (const std::uint32_t c : categories_)
       columns[c].has_missing =
           std::ranges::any_of(rows_, [&](auto row) { return std::isnan(data_.value(row, c)); });
+    if (core_ != nullptr && !sorted.columns.empty())
+      return make_fpga_cut_finder(data_, std::move(sorted), *core_, executor_);
     if (on_device && !sorted.columns.empty()) return make_gpu_cut_finder(data_, sorted, executor_);
     return make_cpu_cut_finder(data_, std::move(sorted), executor_);
   }
@@ -246,6 +250,7 @@ class Grower {
   const TreeData& data_;
   const TreeTarget& target_;
   const TreeOptions& options_;
+  fpga::Transport* core_;
   Executor& executor_;
   /// Each open node's rows lie together.
   std::vector<std::uint32_t> rows_;
@@ -260,8 +265,9 @@ class Grower {
 }  // namespace
 
 void grow_tree(const TreeData& data, const TreeTarget& target, const TreeOptions& options, Tree& tree,
-               Executor& executor) {
-  tree.nodes = Grower(data, target, options, executor).run(tree.columns);
+               fpga::Transport* core, Executor& executor) {
+  if (core != nullptr) check_for_split_core(target, options.criterion, *core);
+  tree.nodes = Grower(data, target, options, core, executor).run(tree.columns);
   executor.timed("nodes", [&] { prune(tree.nodes, options); });
 }
 

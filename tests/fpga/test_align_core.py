@@ -65,7 +65,9 @@ class Job:
         packets = [[LETTERS | flags | half << 48, *beats[half:]], [LETTERS | flags, *beats[:half]]]
         for first in range(0, len(self.profile), self.cells):
             rows = self.profile[first : first + self.cells]
-            header = pack([PASS | flags | (first == 0) << 9, self.gap_first, self.gap_next, len(beats) - 1], 16)
+            header = pack(
+                [PASS | flags | (first == 0) << 9, self.gap_first, self.gap_next, len(beats) - 1], 16
+            )
             scores = [
                 pack([row[letter] for row in rows[group : group + 8]], 8)
                 for letter in range(len(rows[0]))

@@ -55,7 +55,9 @@ def expected(attributes):
             score = sum(Fraction(sum(n * n for n in side.values()), side.total()) for side in (left, right))
             if record >= MAY_CUT and score > best:
                 best, denominator = score, size * right.total()
-                reply = pack([SPLIT | attribute << 16 | size << 32, int(score * denominator), denominator], 64)
+                reply = pack(
+                    [SPLIT | attribute << 16 | size << 32, int(score * denominator), denominator], 64
+                )
     return reply
 
 

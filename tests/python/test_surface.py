@@ -34,5 +34,5 @@ def test_the_stub_has_the_extensions_functions_and_their_arguments():
 def test_each_device_is_usable_or_says_why():
     cpu, *others = lanewise.devices()
     assert (cpu.id, cpu.kind, cpu.problem) == ("cpu", "cpu", "") and cpu.memory_bytes > 0
-    assert {device.id.partition(":")[0] for device in others} == {"cuda", "opencl"}
+    assert {device.id.partition(":")[0] for device in others} == {"cuda", "opencl", "fpga-sim"}
     assert all(device.problem or device.name for device in others)

@@ -65,7 +65,7 @@ def test_gradcheck_on_every_vector_target(make, target):
 
 @every_kind
 @pytest.mark.filterwarnings("ignore:Input #")
-@pytest.mark.parametrize("device", [d.id for d in devices() if d.id != "cpu" and not d.problem])
+@pytest.mark.parametrize("device", [d.id for d in devices() if ":" in d.id and not d.problem])
 def test_gradcheck_on_every_device(make, device, monkeypatch):
     """Devices compute in float32, so the steps are long. An output is linear in each weight but an angle."""
     layer, rows = make(7, 11), torch.randn(2, 7)

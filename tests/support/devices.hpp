@@ -11,7 +11,7 @@ namespace lanewise::test {
 inline std::vector<std::string> device_ids() {
   std::vector<std::string> ids;
   for (const DeviceInfo& device : devices()) {
-    if (device.id != "cpu" && device.problem.empty()) ids.push_back(device.id);
+    if (device.id != "cpu" && device.id != "fpga-sim" && device.problem.empty()) ids.push_back(device.id);
   }
   return ids;
 }

@@ -1,11 +1,11 @@
-#include "gpu/library.hpp"
+#include "base/library.hpp"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
 
 #include "lanewise/context.hpp"
 
-namespace lanewise::gpu {
+namespace lanewise {
 
 Library::Library(const std::string& file, std::string remedy)
     : handle_(dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL)), remedy_(std::move(remedy)) {
@@ -18,4 +18,4 @@ void* Library::address(const char* name) const {
   return found;
 }
 
-}  // namespace lanewise::gpu
+}  // namespace lanewise

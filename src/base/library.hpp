@@ -3,7 +3,7 @@
 
 #include <string>
 
-namespace lanewise::gpu {
+namespace lanewise {
 
 class Library {
  public:
@@ -22,4 +22,4 @@ class Library {
   std::string remedy_;
 };
 
-}  // namespace lanewise::gpu
+}  // namespace lanewise

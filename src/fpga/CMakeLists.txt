@@ -1,0 +1,1 @@
+target_sources(lanewise PRIVATE packets.cpp simulator.cpp)
