@@ -2,7 +2,7 @@ import argparse
 from concurrent.futures import ThreadPoolExecutor
 
 from bench.fpga import project
-from bench.fpga.route import print_routed, route
+from bench.fpga.route import AIM_MEGAHERTZ, print_routed, route
 from bench.tables import WORK
 
 PROJECTIONS = {"split": project.trees, "align": project.alignments}
@@ -15,9 +15,7 @@ def main() -> None:
         "--grade", type=int, choices=[6, 7, 8], default=8, help="of speed (default 8, the best)"
     )
     parser.add_argument("--seed", type=int, default=1, help="of the placer")
-    parser.add_argument(
-        "--link", type=float, default=0.8, help="GB/s to the board (default 0.8: PCIe 2.0 x2)"
-    )
+    parser.add_argument("--link", type=float, default=0.8, help="GB/s to the board (default 0.8)")
     parser.add_argument("--route-only", action="store_true", help="leave out the projections")
     arguments = parser.parse_args()
 
@@ -26,6 +24,8 @@ def main() -> None:
         results = pool.map(lambda core: route(core, arguments.grade, arguments.seed), cores)
     routed = dict(zip(cores, results, strict=True))
     print_routed(routed, arguments.grade)
+    if any(core.megahertz < AIM_MEGAHERTZ for core in routed.values()):
+        raise SystemExit(f"A core misses {AIM_MEGAHERTZ} MHz; its log has the critical path.")
     if arguments.route_only:
         return
     WORK.mkdir(parents=True, exist_ok=True)

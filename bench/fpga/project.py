@@ -1,6 +1,7 @@
 """End-to-end times on a board, from simulated cycles, the routed clock and the host's measured share."""
 
 import json
+import os
 import random
 import re
 import subprocess
@@ -27,7 +28,9 @@ def parameter(core: str, name: str) -> int:
 
 def lanewise(device: str, *arguments: object) -> Any:
     command = [BUILD / "release/lanewise", *map(str, arguments), "--device", device, "--json", "--quiet"]
-    return json.loads(subprocess.check_output(command))
+    # The default cores are the routed ones.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("LANEWISE_FPGA")}
+    return json.loads(subprocess.check_output(command, env=environment))
 
 
 def best_on_cpu(*arguments: object) -> Any:
@@ -83,7 +86,10 @@ def trees(board: Board) -> None:
     subprocess.check_call(["c++", "-O2", Path(__file__).with_name("scalar_sweep.cpp"), "-o", program])
     scalar = float(subprocess.check_output([program]).split()[0])
     core = parameter("split", "UNITS") * board.megahertz
-    print(f"\nSplit determination alone, in million records a second: the core {core:.0f}, ", end="")
+    print(
+        f"\nSplit determination alone and at its peak, in million records a second: the core {core:.0f}, ",
+        end="",
+    )
     print(f"one scalar thread {scalar:.0f} ({core / scalar:.1f}x)")
 
 

@@ -1,10 +1,11 @@
 // A chain of cells with its subjects' letters in two banks, and the edge: the last cell's H and F for every
 // letter, from which the next pass goes on. Under a subject's end mark, the edge has its best score instead.
 //
-// All inputs are registered here, since arrays lie far from the controller. `store` must follow `feed` by
-// INTERLEAVE x (CELLS + 1) + 6 cycles. `peeked` follows `peek` by 4.
+// Arrays lie far from the controller, so each registers its inputs, and stays a module of its own to keep
+// those copies. `store` must follow `feed` by INTERLEAVE x (CELLS + 1) + 6 cycles; `peeked` takes 4.
 `default_nettype none
 
+(* keep_hierarchy *)
 module lw_align_array #(
     parameter integer CELLS = 24,
     parameter integer SCORE_BITS = 8,

@@ -46,7 +46,6 @@ module lw_align_core #(
   wire [7:0] request = header[7:0];
   wire asked_bank = header[8], asked_first_pass = header[9];
   wire [15:0] asked_gap_first = header[31:16], asked_gap_next = header[47:32], asked_place = header[63:48];
-  wire [15:0] ceiling = header[31:16];
   // Up to 2^SCORE_BITS, no E or F falls out of its range.
   wire [SCORE_BITS:0] both_gaps = asked_gap_first[SCORE_BITS:0] + asked_gap_next[SCORE_BITS:0];
 
@@ -58,6 +57,9 @@ module lw_align_core #(
   logic [ADDRESS_BITS:0] place;
   logic [GROUPS-1:0] group;
   logic [7:0] peeking;
+  // A reply takes two cycles to put together.
+  logic [1:0] replying;
+  wire send = state[REPLY] && replying[1];
   wire feed, store, is_running;
 
   task automatic go(input integer next);
@@ -72,6 +74,7 @@ module lw_align_core #(
   always_ff @(posedge clk) begin
     begin_pass <= 1'b0;
     peeking <= peeking << 1;
+    replying <= {replying[0], state[REPLY]};
     if (state[IDLE]) begin
       {has_ended, header} <= {last, data};
       status <= lw_packets::DONE;
@@ -122,7 +125,7 @@ module lw_align_core #(
     end
     if (state[PEEK] && peeking[7]) go(REPLY);
     if (state[DISCARD] && valid && last) go(REPLY);
-    if (state[REPLY] && !m_axis_tvalid) go(IDLE);
+    if (send && !m_axis_tvalid) go(IDLE);
     if (reset) begin
       {begin_pass, peeking} <= 0;
       go(IDLE);
@@ -134,11 +137,13 @@ module lw_align_core #(
 
   logic [ADDRESS_BITS:0] address;
   logic [63:0] word;
+  logic [15:0] ceiling;
   logic load_letter, peek;
   logic [GROUPS-1:0] load_scores;
   always_ff @(posedge clk) begin
     address <= {asked_bank, place[ADDRESS_BITS-1:0]};
     word <= data;
+    ceiling <= header[31:16];
     load_letter <= state[LETTERS] && valid && !place[ADDRESS_BITS];
     load_scores <= state[PROFILE] && valid ? group : 0;
     peek <= state[PEEK] && peeking[3:0] != 0;
@@ -163,9 +168,14 @@ module lw_align_core #(
     4'(ADDRESS_BITS - 1), 4'(INTERLEAVE), 8'(SCORE_BITS), 8'(CELLS), 8'(ARRAYS),
     PASS_REQUEST, lw_packets::FORMAT_VERSION
   };
-  wire [BODY_BITS-1:0] body =
-      status != lw_packets::DONE ? 0 : is_describe ? BODY_BITS'(description) : BODY_BITS'(results);
-  lw_reply_sender #(REPLY_BEATS) replies (.reply({body, status, request}), .send(state[REPLY]), .*);
+  logic shows_description, shows_results;
+  logic [BODY_BITS-1:0] body;
+  always_ff @(posedge clk) begin
+    shows_description <= status == lw_packets::DONE && is_describe;
+    shows_results <= status == lw_packets::DONE && is_scores;
+    body <= shows_results ? BODY_BITS'(results) : shows_description ? BODY_BITS'(description) : 0;
+  end
+  lw_reply_sender #(REPLY_BEATS) replies (.reply({body, status, request}), .*);
 
   wire unused_flags = |header[15:10];
 endmodule

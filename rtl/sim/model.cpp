@@ -1,4 +1,5 @@
 // Wraps a core that Verilator has turned into the class `Core`.
+#include <atomic>
 #include <cstring>
 
 #include "Core.h"
@@ -6,8 +7,10 @@
 
 namespace {
 
+std::atomic<int> starts = 0;
+
 struct RandomStart : VerilatedContext {
-  RandomStart() { randReset(2), randSeed(1), threads(1); }
+  RandomStart() { randReset(2), randSeed(++starts), threads(1); }
 };
 
 struct Model {

@@ -28,9 +28,12 @@ module lw_best_keeper #(
   logic [7:0] has_old;
   assign has_passing = has_old[0];
 
-  logic [NUMERATOR_BITS-1:0] new_numerator, old_numerator;
-  logic [DENOMINATOR_BITS-1:0] new_denominator, old_denominator;
-  logic [ORDER_BITS-1:0] new_order, old_order;
+  wire [NUMERATOR_BITS-1:0] new_numerator, old_numerator;
+  wire [DENOMINATOR_BITS-1:0] new_denominator, old_denominator;
+  wire [ORDER_BITS-1:0] new_order, old_order;
+  assign {new_numerator, new_denominator, new_order} = newcomer;
+  assign {old_numerator, old_denominator, old_order} = passing;
+
   wire [PRODUCT_BITS-1:0] new_product, old_product;
   wire [CUT_BITS-1:0] late_new, late_old;
   wire late_is_earlier;
@@ -38,17 +41,15 @@ module lw_best_keeper #(
       clk, new_numerator, old_denominator, new_product);
   lw_wide_product #(NUMERATOR_BITS, DENOMINATOR_BITS) for_old (
       clk, old_numerator, new_denominator, old_product);
-  lw_delay #(1, 4) tie (clk, new_order < old_order, late_is_earlier);
-  lw_delay #(CUT_BITS, 6) carry_new (clk, {new_numerator, new_denominator, new_order}, late_new);
-  lw_delay #(CUT_BITS, 6) carry_old (clk, {old_numerator, old_denominator, old_order}, late_old);
+  lw_delay #(1, 5) tie (clk, new_order < old_order, late_is_earlier);
+  lw_delay #(CUT_BITS, 7) carry_new (clk, newcomer, late_new);
+  lw_delay #(CUT_BITS, 7) carry_old (clk, passing, late_old);
 
   // The comparison has two cycles, and is cut in half to use both.
   localparam integer LOW = PRODUCT_BITS / 2;
   logic high_is_above, high_is_equal, low_is_above, new_wins;
   always_ff @(posedge clk) begin
     if (offer) newcomer <= offered;
-    {new_numerator, new_denominator, new_order} <= newcomer;
-    {old_numerator, old_denominator, old_order} <= passing;
     high_is_above <= new_product[PRODUCT_BITS-1:LOW] > old_product[PRODUCT_BITS-1:LOW];
     high_is_equal <= new_product[PRODUCT_BITS-1:LOW] == old_product[PRODUCT_BITS-1:LOW];
     low_is_above <= {new_product[LOW-1:0], late_is_earlier} > {old_product[LOW-1:0], 1'b0};

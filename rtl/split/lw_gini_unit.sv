@@ -1,5 +1,5 @@
 // Takes one attribute's records in their order, one a cycle, and gives the score of the cut after each,
-// eight cycles later.
+// nine cycles later.
 //
 // Of n records, L are on the left and R on the right; class c has l[c] of its T[c] on the left. The Gini gain
 // rises with sum(l^2) / L + sum((T - l)^2) / R. Over the denominator L R, the numerator is
@@ -39,14 +39,14 @@ module lw_gini_unit #(
   logic [COUNT_BITS-1:0] n;
   logic [6:0] c;
   // By the cycles since a record came.
-  logic [6:0] counts;
-  logic [7:0] cuts;
+  logic [7:0] counts;
+  logic [8:0] cuts;
   always_ff @(posedge clk) begin
     {starts, loads, given, n, c} <= {start, load, word, records, class_number};
-    counts <= starts ? 0 : {counts[5:0], count};
-    cuts <= starts ? 0 : {cuts[6:0], count && may_cut};
+    counts <= starts ? 0 : {counts[6:0], count};
+    cuts <= starts ? 0 : {cuts[7:0], count && may_cut};
   end
-  assign is_cut = cuts[7];
+  assign is_cut = cuts[8];
 
   // For each class, T and n (2 l + 1).
   logic [COUNT_BITS-1:0] totals[1<<CLASS_BITS];
@@ -67,7 +67,7 @@ module lw_gini_unit #(
   wire [STEP_BITS-1:0] late_rise;
   wire [2*COUNT_BITS-1:0] fall;
   lw_wide_product #(COUNT_BITS, COUNT_BITS) total_times_left (clk, total, left, fall);
-  lw_delay #(STEP_BITS, 3) beside_the_product (clk, rise, late_rise);
+  lw_delay #(STEP_BITS, 4) beside_the_product (clk, rise, late_rise);
   always_ff @(posedge clk) begin
     if (starts) balance <= STEP_BITS'(given);
     else if (counts[1]) balance <= balance - STEP_BITS'({total, 1'b0});
@@ -82,7 +82,7 @@ module lw_gini_unit #(
     if (starts) begin
       {numerator, denominator, position} <= 0;
       slope <= {1'b0, n} - 1'b1;
-    end else if (counts[6]) begin
+    end else if (counts[7]) begin
       numerator <= numerator + {{(COUNT_BITS - 4) {step[STEP_BITS-1]}}, step};
       denominator <= denominator + {{(COUNT_BITS - 3) {slope[COUNT_BITS]}}, slope};
       position <= position + 1'b1;

@@ -33,7 +33,7 @@ module lw_split_units #(
   localparam integer ROUNDS = $clog2(UNITS), UNIT_BITS = UNITS > 1 ? ROUNDS : 1;
   localparam integer CUT_BITS = 6 * COUNT_BITS - 4 + UNIT_BITS;
   // A ring passes in eight cycles, and what it pours arrives one later.
-  localparam integer FIRST_POUR = 8, POUR_CYCLES = 9, FIRST_FOLD = FIRST_POUR + POUR_CYCLES * ROUNDS;
+  localparam integer FIRST_POUR = 9, POUR_CYCLES = 9, FIRST_FOLD = FIRST_POUR + POUR_CYCLES * ROUNDS;
   localparam integer RESULT = FIRST_FOLD + 32;
   // The cycles at which the first ring takes its own passing cut as the newcomer: 4, then 2, then 1 of 8.
   localparam logic [127:0] FOLDS = 128'b00001000_00100010_01010101 << FIRST_FOLD;

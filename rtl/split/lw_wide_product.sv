@@ -1,4 +1,4 @@
-// An unsigned product four cycles later, from 18 x 18-bit pieces. B may have up to 54 bits.
+// An unsigned product five cycles later, from 18 x 18-bit pieces. B may have up to 54 bits.
 `default_nettype none
 
 module lw_wide_product #(
@@ -13,28 +13,21 @@ module lw_wide_product #(
   localparam integer LIMB = 18, BITS = A_BITS + B_BITS;
   localparam integer A_LIMBS = (A_BITS + LIMB - 1) / LIMB, B_LIMBS = (B_BITS + LIMB - 1) / LIMB;
 
-  // A piece of one or two bits takes an adder and spares a multiplier.
-  function automatic logic [2*LIMB-1:0] times_two_bits(input logic [LIMB-1:0] wide, input logic [1:0] bits);
-    times_two_bits = {LIMB'(0), wide & {LIMB{bits[0]}}} + (2 * LIMB)'({wide & {LIMB{bits[1]}}, 1'b0});
-  endfunction
-
   for (genvar j = 0; j < 3; j = j + 1) begin : row
     wire [BITS-1:0] sum;
     if (j < B_LIMBS) begin : present
       localparam integer B_WIDTH = B_BITS - LIMB * j < LIMB ? B_BITS - LIMB * j : LIMB;
-      wire [LIMB-1:0] y = LIMB'(b[LIMB*j+:B_WIDTH]);
       // Every other piece lies side by side, so a row is one addition.
       wire [2*LIMB*((A_LIMBS+1)/2)-1:0] even, odd;
       for (genvar i = 0; i < A_LIMBS + A_LIMBS % 2; i = i + 1) begin : limb
         localparam integer A_WIDTH = A_BITS - LIMB * i < LIMB ? A_BITS - LIMB * i : LIMB;
-        logic [2*LIMB-1:0] piece;
+        wire [2*LIMB-1:0] piece;
         if (A_WIDTH <= 0) begin : absent
           assign piece = 0;
         end else begin : present
-          wire [LIMB-1:0] x = LIMB'(a[LIMB*i+:A_WIDTH]);
-          always_ff @(posedge clk)
-            piece <= B_WIDTH <= 2 ? times_two_bits(x, y[1:0]) :
-                     A_WIDTH <= 2 ? times_two_bits(y, x[1:0]) : x * y;
+          wire [A_WIDTH+B_WIDTH-1:0] own;
+          lw_multiplier #(A_WIDTH, B_WIDTH) multiplier (clk, a[LIMB*i+:A_WIDTH], b[LIMB*j+:B_WIDTH], own);
+          assign piece = (2 * LIMB)'(own);
         end
         if (i % 2 == 0) begin : on_even
           assign even[LIMB*i+:2*LIMB] = piece;

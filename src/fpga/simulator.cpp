@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <filesystem>
 
 #include "base/library.hpp"
 #include "base/random.hpp"
@@ -14,9 +15,9 @@ namespace {
 
 /// Without a folder, the loader looks where the build has told it to.
 Library load_core(std::string_view core) {
-  const char* folder = std::getenv("LANEWISE_FPGA_CORES");
-  return {fmt::format("{}{}liblanewise_{}_core.so", folder != nullptr ? folder : "",
-                      folder != nullptr ? "/" : "", core),
+  const char* given = std::getenv("LANEWISE_FPGA_CORES");
+  const std::filesystem::path folder = given != nullptr ? given : "";
+  return {folder / fmt::format("liblanewise_{}_core.so", core),
           "run ./dev build in lanewise's source, and set LANEWISE_FPGA_CORES to its build/release/cores"};
 }
 
