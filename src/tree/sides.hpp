@@ -68,6 +68,9 @@ class GiniSide : public ClassSide<Weighted> {
   }
   bool may_reach(double bar) const { return numerator() >= bar * (own() * other()); }
   double score() const {
+    if constexpr (!Weighted) {
+      if (this->whole_ > most_rows_for_exact_numerator) return large_score();
+    }
     // Rounding can leave a very light side with more squares than it can have.
     const double most =
         Weighted ? static_cast<double>(squares_) * other() + other() * other() * own() : INFINITY;
@@ -76,6 +79,18 @@ class GiniSide : public ClassSide<Weighted> {
 
  protected:
   using Square = std::conditional_t<Weighted, double, std::int64_t>;
+
+  static constexpr std::int64_t most_rows_for_exact_numerator = 300'000;
+
+  /// The whole part and the rest, so that equal fractions still get equal scores.
+  double large_score() const {
+    __extension__ using Wide = __int128;
+    const Wide top = Wide{squares_} * this->other_weight() + Wide{other_squares_} * this->weight();
+    const std::int64_t bottom = this->weight() * this->other_weight();
+    const auto whole = static_cast<std::int64_t>(top / bottom);
+    const auto rest = static_cast<std::int64_t>(top - Wide{whole} * bottom);
+    return static_cast<double>(whole) + static_cast<double>(rest) / static_cast<double>(bottom);
+  }
 
   double own() const { return static_cast<double>(this->weight()); }
   double other() const { return static_cast<double>(this->other_weight()); }

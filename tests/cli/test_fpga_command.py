@@ -71,7 +71,18 @@ def test_sixteen_units_take_a_million_records_of_ten_classes_at_one_a_cycle(lane
     assert report["nodes"] == 3 and 1_000_000 < report["cycles"] < 1_000_200
 
 
+def test_an_exact_tie_in_a_large_node_goes_to_the_first_column(lanewise, cores):
+    totals, lefts = [133338, 466683], ([0, 66669], [66669, 133338])
+    columns = [
+        np.concatenate([np.arange(t) >= n for t, n in zip(totals, left, strict=True)]) for left in lefts
+    ]
+    np.save("t.npy", np.column_stack([np.repeat([0, 1], totals), *columns]).astype(np.uint8))
+    report = same_tree(lanewise, cores(), "t.npy", "--label", "column_1", "--max-depth", 1)
+    assert report["importances"][0] == {"column": "column_2", "importance": 1}
+
+
 def test_real_proteins_get_the_cpus_results_and_keep_the_cells_busy(lanewise, cores):
+    """The steady state: these lengths nearly fill the last pass."""
     proteins = [letters for letters in real_proteins().values() if 280 < len(letters) < 288]
     query, subject = proteins[:2]
     report = same_pairs(lanewise, cores(), fasta("a", query), fasta("b", subject))
