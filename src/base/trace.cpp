@@ -9,10 +9,6 @@ namespace {
 std::atomic<Trace*> active_trace = nullptr;
 thread_local std::vector<Trace::Span*> open_spans;
 
-auto same_stage_as(std::string_view name, bool is_on_device) {
-  return [=](const Trace::Span& span) { return span.name == name && span.is_on_device == is_on_device; };
-}
-
 }  // namespace
 
 Trace::Trace() : outer_(active_trace.exchange(this)) {}
@@ -25,7 +21,7 @@ Trace::Span* Trace::open(std::string_view name, bool is_on_device) {
   std::deque<Span>& spans = trace->spans_;
   const auto last = spans.size() < most_spans
                         ? spans.rend()
-                        : std::find_if(spans.rbegin(), spans.rend(), same_stage_as(name, is_on_device));
+                        : std::ranges::find(spans.rbegin(), spans.rend(), name, &Span::name);
   return open_spans.emplace_back(
       last != spans.rend() ? &*last
                            : &spans.emplace_back(Span{std::string(name), is_on_device, trace->now()}));
@@ -42,11 +38,9 @@ void Trace::count(const Work& work) {
 Trace::Totals Trace::totals() const {
   Totals all;
   for (const Span& span : spans_) {
-    const auto found = std::ranges::find_if(all, same_stage_as(span.name, span.is_on_device));
-    if (found == all.end())
-      all.push_back(span);
-    else
-      found->seconds += span.seconds, found->work += span.work;
+    auto found = std::ranges::find(all, span.name, &Span::name);
+    if (found == all.end()) found = all.insert(found, {span.name, false, span.start});
+    found->seconds += span.seconds, found->work += span.work, found->is_on_device |= span.is_on_device;
   }
   return all;
 }

@@ -43,7 +43,7 @@ class Trace {
     double start = 0, seconds = 0;
     Work work = {};
   };
-  /// The spans of one name and place, added up, in the order of their first use.
+  /// The spans of one name, added up, in the order of their first use. It is on the device if any is.
   using Totals = std::vector<Span>;
 
   /// A newer one takes over until it ends.
