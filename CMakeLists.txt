@@ -55,7 +55,7 @@ target_link_libraries(
   lanewise PRIVATE "$<BUILD_INTERFACE:lanewise_internal;TBB::tbb;Eigen3::Eigen;ZLIB::ZLIB;OpenCL::Headers;stb::stb;xbyak::xbyak;toml::toml>"
                    "$<INSTALL_INTERFACE:fmt::fmt;TBB::tbb;ZLIB::ZLIB>" ${CMAKE_DL_LIBS})
 
-foreach(layer base fpga gpu io blocks page tsne kmeans tree align nets butterfly sim npb probe map compare cli)
+foreach(layer base fpga gpu io blocks page tsne kmeans tree align nets butterfly sim npb probe graph map compare cli)
   add_subdirectory(src/${layer})
 endforeach()
 lanewise_unite(lanewise)

@@ -2,7 +2,23 @@ import argparse
 import os
 from pathlib import Path
 
-from bench import align, csv_reading, data, kmeans, nets, npb, page, probe, sim, tree, tsne, whole_map
+from bench import (
+    align,
+    csv_reading,
+    data,
+    graph,
+    kmeans,
+    nets,
+    npb,
+    page,
+    probe,
+    scale,
+    sim,
+    tree,
+    tsne,
+    whole_map,
+)
+from bench.large_data import KINDS
 from bench.limits import measure_limits
 from bench.measure import Bench
 from bench.tables import WORK
@@ -13,13 +29,32 @@ def main() -> None:
     parser.add_argument(
         "part",
         nargs="?",
-        choices=["tsne", "kmeans", "tree", "align", "nets", "sim", "probe", "npb", "map", "page", "csv"],
-        help="default: all",
+        choices=[
+            "tsne",
+            "scale",
+            "graph",
+            "kmeans",
+            "tree",
+            "align",
+            "nets",
+            "sim",
+            "probe",
+            "npb",
+            "map",
+            "page",
+            "csv",
+        ],
+        help="default: all but scale",
     )
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--repeats", type=int, default=5, help="runs of each quick tool; the median counts")
     parser.add_argument("--data", nargs="+", choices=data.SETS, default=list(data.SETS), help="for tsne")
-    parser.add_argument("--peers", nargs="*", choices=tsne.PEERS, default=tsne.PEERS, help="for tsne")
+    parser.add_argument(
+        "--peers", nargs="*", choices=tsne.PEERS, default=tsne.PEERS, help="for tsne and scale"
+    )
+    parser.add_argument("--rows", nargs="+", type=int, default=[70_000, 100_000, 1_000_000], help="for scale")
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS, help="for scale")
+    parser.add_argument("--no-variants", action="store_true", help="for scale: only the default options")
     parser.add_argument(
         "--inpla", nargs="+", type=Path, default=[], help="for nets: its plain and threaded builds"
     )
@@ -53,6 +88,10 @@ def main() -> None:
         probe.run(bench)
     if arguments.part in (None, "npb"):
         npb.run(bench, arguments.npb_cpp, arguments.npb_class)
+    if arguments.part in (None, "graph"):
+        graph.run(bench)
+    if arguments.part == "scale":
+        scale.run(bench, arguments.kinds, arguments.rows, not arguments.no_variants, arguments.peers)
     if arguments.part in (None, "tsne"):
         tsne.run(bench, arguments.data, arguments.peers)
 

@@ -21,6 +21,7 @@ LAYERS = {
     "sim": 4,
     "npb": 4,
     "probe": 4,
+    "graph": 5,
     "map": 5,
     "compare": 5,
     "cli": 6,

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "lanewise/context.hpp"
@@ -28,6 +29,9 @@ struct KMeansOptions {
   Metric metric = Metric::euclidean;
   /// One for each row, or none.
   std::span<const double> weights;
+  /// A file in which the run saves itself this often, and from which the same call goes on.
+  std::string checkpoint = {};
+  double checkpoint_seconds = 60;
 };
 
 struct KMeansResult {

@@ -30,7 +30,7 @@ struct TsneOptions {
   std::size_t pca = 50;
   /// Unset, the run stops when the map has settled.
   std::optional<std::size_t> iterations;
-  /// Whether to renumber rows along the map as it forms, which makes iterations faster.
+  /// Whether to renumber rows so that neighbours lie together, which makes iterations faster.
   bool reorder = true;
   Metric metric = Metric::euclidean;
   std::uint64_t seed = 0;
@@ -52,14 +52,22 @@ struct TsneOptions {
   /// Called on the calling thread after every `callback_interval` iterations. Returning true ends the run.
   std::function<bool(const TsneProgress&)> callback = {};
   std::size_t callback_interval = 50;
+  /// From 200,000 rows on the CPU, start from a map of merged rows, in place of exaggeration. Not with
+  /// another start, exaggeration or rate.
+  bool multilevel = true;
+  /// A quick, rough map: near rows are merged 30 to 1, and lie around the places of their means.
+  bool preview = false;
+  /// A file in which the run saves itself this often, and from which the same call goes on.
+  std::string checkpoint = {};
+  double checkpoint_seconds = 60;
 };
 
 struct TsneResult {
   /// rows x dimensions, in the input's order. Equal rows share one place.
   std::vector<float> positions;
   std::size_t iterations = 0;
-  /// "settled", "limit" (the automatic stop's cap), "iterations" (as asked), "callback" or "trivial"
-  /// (under 3 distinct rows), then a colon and the evidence.
+  /// "settled", "limit" (the automatic stop's cap), "iterations" (as asked), "callback", "preview" or
+  /// "trivial" (under 3 distinct rows), then a colon and the evidence.
   std::string stop_reason;
   /// Between the affinities of the distinct rows and those of their places.
   double kl_divergence = 0;

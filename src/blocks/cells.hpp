@@ -11,6 +11,7 @@
 namespace lanewise {
 
 struct Cells {
+  Matrix<float> center_rows;
   Panels centers;
   Groups groups;
   /// Cell c fills the places from starts[c] to starts[c + 1], a whole number of panels.
@@ -20,5 +21,13 @@ struct Cells {
 
 Cells make_cells(const Matrix<float>& points, std::size_t count, const Random& random,
                  const Executor& executor);
+
+/// For many rows: each region of them is cut into cells by itself, so that no row meets all centres.
+Cells make_small_cells(const Matrix<float>& points, std::size_t rows_a_cell, const Random& random,
+                       const Executor& executor);
+
+/// For each of these centres, the nearest of all, in no order and with itself among them.
+Matrix<std::uint32_t> nearest_cells(const Matrix<float>& centers, const Panels& all, std::size_t begin,
+                                    std::size_t end, std::size_t count);
 
 }  // namespace lanewise

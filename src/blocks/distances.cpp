@@ -84,10 +84,24 @@ HWY_EXPORT(nearest_kernel);
 
 Panels::Panels(const Matrix<float>& points) : Panels(points, all_indices(points.rows())) {}
 
-Panels::Panels(const Matrix<float>& points, std::span<const std::uint32_t> rows)
-    : columns_(points.columns()), ids_(round_up(rows.size(), width), empty), values_(ids_.size() * columns_) {
+Panels::Panels(std::size_t columns, std::span<const std::uint32_t> rows)
+    : columns_(columns), ids_(round_up(rows.size(), width), empty), values_(ids_.size() * columns_) {
   std::ranges::copy(rows, ids_.begin());
-  for (std::size_t place = 0; place < places(); ++place) {
+}
+
+Panels::Panels(const Matrix<float>& points, std::span<const std::uint32_t> rows)
+    : Panels(points.columns(), rows) {
+  fill(points, 0, places());
+}
+
+Panels::Panels(const Matrix<float>& points, std::span<const std::uint32_t> rows, const Executor& executor)
+    : Panels(points.columns(), rows) {
+  executor.parallel_for(places(), 4096,
+                        [&](std::size_t begin, std::size_t end) { fill(points, begin, end); });
+}
+
+void Panels::fill(const Matrix<float>& points, std::size_t begin, std::size_t end) {
+  for (std::size_t place = begin; place < end; ++place) {
     float* out = values_.data() + place / width * width * columns_ + place % width;
     for (std::size_t c = 0; c < columns_; ++c) {
       out[c * width] = ids_[place] == empty ? std::numeric_limits<float>::infinity() : points[ids_[place]][c];

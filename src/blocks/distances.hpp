@@ -20,6 +20,7 @@ class Panels {
   Panels() = default;
   explicit Panels(const Matrix<float>& points);
   Panels(const Matrix<float>& points, std::span<const std::uint32_t> rows);
+  Panels(const Matrix<float>& points, std::span<const std::uint32_t> rows, const Executor& executor);
 
   /// A multiple of `width`.
   std::size_t places() const { return ids_.size(); }
@@ -29,6 +30,9 @@ class Panels {
   const std::uint32_t* ids() const { return ids_.data(); }
 
  private:
+  Panels(std::size_t columns, std::span<const std::uint32_t> rows);
+  void fill(const Matrix<float>& points, std::size_t begin, std::size_t end);
+
   std::size_t columns_ = 0;
   Buffer<std::uint32_t> ids_;
   Buffer<float> values_;

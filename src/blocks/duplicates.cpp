@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <unordered_set>
 
 #include "base/random.hpp"
 
@@ -22,19 +21,24 @@ DistinctRows find_distinct_rows(const Matrix<float>& points, const Executor& exe
     }
   });
 
-  const auto hash = [&](std::uint32_t row) { return hashes[row]; };
-  const auto equal = [&](std::uint32_t a, std::uint32_t b) {
-    return std::equal(points[a], points[a] + columns, points[b]);
+  constexpr std::uint32_t vacant = UINT32_MAX;
+  Buffer<std::uint32_t> firsts(std::bit_ceil(2 * points.rows()), vacant);
+  const auto first_like = [&](std::uint32_t row) {
+    for (std::size_t at = hashes[row];; ++at) {
+      std::uint32_t& first = firsts[at & (firsts.size() - 1)];
+      if (first == vacant) return first = row;
+      if (hashes[first] == hashes[row] && std::equal(points[row], points[row + 1], points[first]))
+        return first;
+    }
   };
-  std::unordered_set<std::uint32_t, decltype(hash), decltype(equal)> seen(points.rows(), hash, equal);
   DistinctRows distinct;
   distinct.place.resize(points.rows());
   for (std::uint32_t row = 0; row < points.rows(); ++row) {
     if (row % 65536 == 0) executor.check_cancelled();
-    const auto [first, is_new] = seen.insert(row);
+    const std::uint32_t first = first_like(row);
     distinct.place[row] =
-        is_new ? static_cast<std::uint32_t>(distinct.firsts.size()) : distinct.place[*first];
-    if (is_new) distinct.firsts.push_back(row);
+        first == row ? static_cast<std::uint32_t>(distinct.firsts.size()) : distinct.place[first];
+    if (first == row) distinct.firsts.push_back(row);
   }
   Trace::count_bytes(points.values().size_bytes());
   return distinct;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/index_map.hpp"
 #include "blocks/cells.hpp"
 #include "blocks/neighbor_scan.hpp"
 #include "blocks/probing.hpp"
@@ -10,6 +11,10 @@ namespace lanewise {
 namespace {
 
 constexpr std::size_t queries_per_task = 256;
+/// From here on, cells stop growing with the rows, and a query chooses among those around its own.
+constexpr std::size_t rows_for_small_cells = 160'000;
+constexpr std::size_t rows_a_small_cell = 160;
+constexpr std::size_t most_small_probes = 320;
 
 /// Copies a finished list of k + 1 without the query itself or, if copies crowded it out, the farthest.
 void copy_without_self(const Shortlists& lists, std::size_t list, std::uint32_t self, Neighbors& out,
@@ -44,7 +49,7 @@ Neighbors search_all(const Matrix<float>& points, const Panels& targets,
   return found;
 }
 
-std::size_t probes_needed(const Matrix<float>& points, const Cells& cells, std::size_t k,
+std::size_t probes_needed(const Matrix<float>& points, const Cells& cells, std::size_t k, std::size_t most,
                           const Random& random, const Executor& executor) {
   const auto queries = random.sample(points.rows(), probing::trial_queries);
   Matrix<std::uint32_t> true_cells = search_all(points, cells.members, queries, k, executor).ids;
@@ -52,7 +57,7 @@ std::size_t probes_needed(const Matrix<float>& points, const Cells& cells, std::
   for (std::uint32_t& row : true_cells.values()) row = cell_of[row];
   return probing::probes_needed(
       squared_distances(take_rows(points, queries), 0, queries.size(), cells.centers), cells.groups.size(),
-      true_cells.values());
+      true_cells.values(), most);
 }
 
 struct Visit {
@@ -62,15 +67,16 @@ struct Visit {
 };
 
 /// Which of the queries look into which cell, near cells first so that the lists' bounds fall early.
-std::vector<Visit> plan_visits(const Matrix<float>& points, const Cells& cells,
+std::vector<Visit> plan_visits(const Matrix<float>& points, const Cells& cells, const Panels& centers,
                                std::span<const std::uint32_t> queries, std::size_t probes, std::size_t k) {
-  const std::size_t count = cells.groups.size();
   Shortlists nearest(queries.size(), probes);
-  scan_targets(points, queries, all_indices(queries.size()), cells.centers, 0, cells.centers.places(),
-               nearest);
+  scan_targets(points, queries, all_indices(queries.size()), centers, 0, centers.places(), nearest);
   finish(nearest);
-  std::vector<Visit> visits(count);
-  for (std::uint32_t cell = 0; cell < count; ++cell) visits[cell].cell = cell;
+  std::vector<Visit> visits;
+  IndexMap places(2 * centers.places());
+  for (const std::uint32_t cell : std::span(centers.ids(), centers.places())) {
+    if (cell != Panels::empty) places.find_or_add(cell), visits.push_back({cell, 0, {}});
+  }
   for (std::uint32_t q = 0; q < queries.size(); ++q) {
     std::size_t candidates = 0;
     for (std::size_t p = 0; p < probes; ++p) candidates += cells.groups[nearest.ids[q][p]].size();
@@ -80,8 +86,9 @@ std::vector<Visit> plan_visits(const Matrix<float>& points, const Cells& cells,
       continue;
     }
     for (std::size_t p = 0; p < probes; ++p) {
-      visits[nearest.ids[q][p]].visitors.push_back(q);
-      visits[nearest.ids[q][p]].mean_distance += nearest.distances[q][p];
+      Visit& visit = visits[places.find(nearest.ids[q][p])];
+      visit.visitors.push_back(q);
+      visit.mean_distance += nearest.distances[q][p];
     }
   }
   std::erase_if(visits, [](const Visit& visit) { return visit.visitors.empty(); });
@@ -90,9 +97,22 @@ std::vector<Visit> plan_visits(const Matrix<float>& points, const Cells& cells,
   return visits;
 }
 
+/// The centres that a cell's rows choose from: enough for their probes, and for k neighbours.
+std::optional<Panels> centers_around(const Cells& cells, std::size_t home, std::size_t probes,
+                                     std::size_t k) {
+  for (std::size_t count = 6 * probes + 64; 2 * count < cells.groups.size(); count *= 4) {
+    const Matrix<std::uint32_t> near = nearest_cells(cells.center_rows, cells.centers, home, home + 1, count);
+    std::size_t rows = 0;
+    for (const std::uint32_t cell : near.values()) rows += cells.groups[cell].size();
+    if (rows > k) return Panels(cells.center_rows, near.values());
+  }
+  return std::nullopt;
+}
+
 /// With those that chose the cells.
-std::size_t distances_of(const std::vector<Visit>& visits, const Cells& cells, std::size_t queries) {
-  std::size_t distances = queries * cells.groups.size();
+std::size_t distances_of(const std::vector<Visit>& visits, const Cells& cells, const Panels& centers,
+                         std::size_t queries) {
+  std::size_t distances = queries * centers.places();
   for (const Visit& visit : visits) distances += visit.visitors.size() * cells.groups[visit.cell].size();
   return distances;
 }
@@ -113,31 +133,51 @@ Neighbors exact_neighbors(const Matrix<float>& points, std::span<const std::uint
 }
 
 Neighbors approximate_neighbors(const Matrix<float>& points, std::size_t k, const Random& random,
-                                const Executor& executor) {
+                                const Executor& executor, std::optional<std::size_t> given_probes) {
   const std::size_t n = points.rows();
-  const Cells cells = make_cells(points, probing::cell_count(n), random.stream(0), executor);
-  const std::size_t probes = probes_needed(points, cells, k, random.stream(1), executor);
+  const bool has_small_cells = n >= rows_for_small_cells;
+  executor.progress("neighbours", 0);
+  const Cells cells = has_small_cells
+                          ? make_small_cells(points, rows_a_small_cell, random.stream(0), executor)
+                          : make_cells(points, probing::cell_count(n), random.stream(0), executor);
+  const std::size_t most_probes = has_small_cells ? most_small_probes : probing::most_probes;
+  const std::size_t probes = given_probes
+                                 ? std::min(*given_probes, cells.groups.size())
+                                 : probes_needed(points, cells, k, most_probes, random.stream(1), executor);
 
   // A task's queries come from one cell, so they share most of the cells that they visit.
-  const auto tasks = cells.groups.runs(queries_per_task);
+  std::vector<std::pair<std::size_t, std::span<const std::uint32_t>>> tasks;
+  for (std::size_t cell = 0; cell < cells.groups.size(); ++cell) {
+    const auto rows = cells.groups[cell];
+    const std::size_t parts = ceil_div(rows.size(), 2 * queries_per_task);
+    for (std::size_t part = 0; part < parts; ++part) {
+      const std::size_t first = rows.size() * part / parts;
+      tasks.emplace_back(cell, rows.subspan(first, rows.size() * (part + 1) / parts - first));
+    }
+  }
   Neighbors found{{n, k}, {n, k}};
+  const auto search = [&](std::size_t home, std::span<const std::uint32_t> queries) {
+    const std::optional<Panels> around =
+        has_small_cells ? centers_around(cells, home, probes, k) : std::nullopt;
+    const Panels& centers = around ? *around : cells.centers;
+    Shortlists lists(queries.size(), k + 1);
+    const std::vector<Visit> visits = plan_visits(points, cells, centers, queries, probes, k);
+    for (const Visit& visit : visits) {
+      scan_targets(points, queries, visit.visitors, cells.members, cells.starts[visit.cell],
+                   cells.starts[visit.cell + 1], lists);
+    }
+    finish(lists);
+    for (std::size_t i = 0; i < queries.size(); ++i)
+      copy_without_self(lists, i, queries[i], found, queries[i]);
+    return distance_work(distances_of(visits, cells, centers, queries.size()), queries.size(),
+                         points.columns());
+  };
   const std::size_t wave = 64 * static_cast<std::size_t>(executor.threads());
   for (std::size_t done = 0; done < tasks.size(); done += wave) {
     executor.progress("neighbours", static_cast<double>(done) / static_cast<double>(tasks.size()));
-    Trace::count(total_of(
-        executor.map_chunks(std::min(wave, tasks.size() - done), 1, [&](std::size_t task, std::size_t) {
-          const auto queries = tasks[done + task];
-          Shortlists lists(queries.size(), k + 1);
-          const std::vector<Visit> visits = plan_visits(points, cells, queries, probes, k);
-          for (const Visit& visit : visits) {
-            scan_targets(points, queries, visit.visitors, cells.members, cells.starts[visit.cell],
-                         cells.starts[visit.cell + 1], lists);
-          }
-          finish(lists);
-          for (std::size_t i = 0; i < queries.size(); ++i)
-            copy_without_self(lists, i, queries[i], found, queries[i]);
-          return distance_work(distances_of(visits, cells, queries.size()), queries.size(), points.columns());
-        })));
+    Trace::count(total_of(executor.map_chunks(
+        std::min(wave, tasks.size() - done), 1,
+        [&](std::size_t task, std::size_t) { return std::apply(search, tasks[done + task]); })));
   }
   Trace::count(distance_work(2 * probing::trial_queries * n, n, points.columns()));
   const auto trial = random.stream(2).sample(n, probing::trial_queries);
@@ -159,7 +199,8 @@ NeighborIndex::NeighborIndex(const Matrix<float>& points, std::size_t k, const R
   const bool approximate = probing::is_worthwhile(points.rows(), k);
   cells_ =
       make_cells(points, approximate ? probing::cell_count(points.rows()) : 1, random.stream(0), executor);
-  if (approximate) probes_ = probes_needed(points, cells_, k, random.stream(1), executor);
+  if (approximate)
+    probes_ = probes_needed(points, cells_, k, probing::most_probes, random.stream(1), executor);
 }
 
 Neighbors NeighborIndex::search(const Matrix<float>& queries, const Executor& executor) const {
@@ -170,7 +211,7 @@ Neighbors NeighborIndex::search(const Matrix<float>& queries, const Executor& ex
   Neighbors found{{queries.rows(), k_}, {queries.rows(), k_}};
   const auto parts = executor.map_chunks(tasks.size(), 1, [&](std::size_t task, std::size_t) {
     const auto mine = tasks[task];
-    std::vector<Visit> visits = plan_visits(queries, cells_, mine, probes_, k_);
+    std::vector<Visit> visits = plan_visits(queries, cells_, cells_.centers, mine, probes_, k_);
     // The order decides among equally near points, so it must not follow from the task's other queries.
     std::ranges::sort(visits, {}, [&](const Visit& visit) {
       return std::pair(visit.cell != home.place[mine[0]], visit.cell);
@@ -184,7 +225,8 @@ Neighbors NeighborIndex::search(const Matrix<float>& queries, const Executor& ex
     }
     finish(lists);
     for (std::size_t i = 0; i < mine.size(); ++i) copy_nearest_first(lists, i, found, mine[i]);
-    return distance_work(distances_of(visits, cells_, mine.size()), mine.size(), queries.columns());
+    return distance_work(distances_of(visits, cells_, cells_.centers, mine.size()), mine.size(),
+                         queries.columns());
   });
   Trace::count(total_of(parts));
   return found;

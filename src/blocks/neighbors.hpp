@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "base/buffer.hpp"
@@ -24,9 +25,10 @@ struct Neighbors {
 Neighbors exact_neighbors(const Matrix<float>& points, std::span<const std::uint32_t> queries, std::size_t k,
                           const Executor& executor);
 
-/// Searches only the cells nearest each row: as many as a trial on sample rows shows 99% recall to need.
+/// Searches only the cells nearest each row: as many as a trial on sample rows shows 99% recall to need,
+/// unless their number is given.
 Neighbors approximate_neighbors(const Matrix<float>& points, std::size_t k, const Random& random,
-                                const Executor& executor);
+                                const Executor& executor, std::optional<std::size_t> given_probes = {});
 
 /// Exact up to 10,000 points, approximate above.
 Neighbors find_neighbors(const Matrix<float>& points, std::size_t k, const Random& random,

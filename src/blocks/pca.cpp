@@ -170,4 +170,14 @@ Matrix<float> Projection::apply(const DataView& rows, const Executor& executor) 
   return host_products(sparse_route_)(data, INFINITY, executor)->project(axes_, count_);
 }
 
+EigenPairs generalized_eigenpairs(Matrix<double> a, Matrix<double> b) {
+  const Eigen::SelfAdjointEigenSolver<Dense> metric((Dense(as_eigen(b))));
+  const Dense whitening =
+      metric.eigenvectors() * metric.eigenvalues().cwiseMax(1e-300).cwiseSqrt().cwiseInverse().asDiagonal();
+  const Dense image = Dense(as_eigen(a)) * whitening;
+  const Eigen::SelfAdjointEigenSolver<Dense> solver((Dense(whitening.transpose() * image)));
+  as_eigen(a) = Dense(whitening * solver.eigenvectors());
+  return {{solver.eigenvalues().begin(), solver.eigenvalues().end()}, std::move(a)};
+}
+
 }  // namespace lanewise

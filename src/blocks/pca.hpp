@@ -33,4 +33,14 @@ class Projection {
   Matrix<float> axes_;
 };
 
+struct EigenPairs {
+  /// Ascending.
+  std::vector<double> values;
+  /// In its columns.
+  Matrix<double> vectors;
+};
+
+/// Of a x = value b x, for small symmetric matrices. b is positive definite, and x b x is 1.
+EigenPairs generalized_eigenpairs(Matrix<double> a, Matrix<double> b);
+
 }  // namespace lanewise

@@ -6,10 +6,8 @@
 namespace lanewise::probing {
 
 std::size_t probes_needed(const Matrix<float>& to_centers, std::size_t cells,
-                          std::span<const std::uint32_t> true_cells) {
+                          std::span<const std::uint32_t> true_cells, std::size_t most) {
   constexpr double target_recall = 0.99;
-  // Keeps the search near-linear on data with no structure; the measured recall then shows the cost.
-  constexpr std::size_t most_probes = 128;
   const std::size_t k = true_cells.size() / to_centers.rows();
   std::vector<std::size_t> found_at_rank(cells);
   for (std::size_t i = 0; i < true_cells.size(); ++i) {
@@ -20,7 +18,7 @@ std::size_t probes_needed(const Matrix<float>& to_centers, std::size_t cells,
   std::partial_sum(found_at_rank.begin(), found_at_rank.end(), found_at_rank.begin());
   const auto wanted = static_cast<std::size_t>(target_recall * static_cast<double>(found_at_rank.back()));
   const std::size_t probes = std::ranges::lower_bound(found_at_rank, wanted) - found_at_rank.begin() + 1;
-  return std::min({probes + 1, most_probes, cells});
+  return std::min({probes + 1, most, cells});
 }
 
 double recall(const Matrix<float>& truth, const Matrix<float>& found) {

@@ -76,7 +76,7 @@ struct KMeans {
                             run.executor());
     });
     KMeansOptions on_components = options;
-    on_components.metric = Metric::euclidean;
+    on_components.metric = Metric::euclidean, on_components.checkpoint.clear();
     const KMeansResult result = kmeans(points.view(), on_components, run.context());
     run.absorb(result.report);
     return result.k;
@@ -155,6 +155,7 @@ Command kmeans_command() {
       "The most iterations (default 300)");
   command.number("--tol", 0, job->options.tolerance,
                  "Stop when the centres move less than this (default 1e-4)");
+  declare_checkpoint(command, job->options.checkpoint, job->options.checkpoint_seconds);
   job->input.options.scale = Scale::none;
   job->input.declare(command);
   job->common.declare(command);

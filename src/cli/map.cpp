@@ -91,8 +91,9 @@ struct Map {
     OutputFile* rows =
         table_path.empty() ? nullptr : &run.output(table_path, {".csv", ".tsv"}, input.paths());
     OutputFile* figure = figure_path.empty() ? nullptr : &run.output(figure_path, {".png"}, input.paths());
-    const Table table = input.read(run);
     input.options.tsne.seed = common.seed;
+    const Table table = input.read(run);
+    announce_memory(table.rows, table.columns.size(), input.options.tsne, true, run);
     const MapResult result = map(table, input.options, run.context());
     run.absorb(result.report);
     run.executor().timed("write", [&] {
@@ -121,6 +122,7 @@ Command map_command() {
   command.text("--table", "FILE", job->table_path,
                "Also write the rows with x, y and cluster added, as .csv or .tsv");
   command.text("--png", "FILE", job->figure_path, "Also write a figure with a legend");
+  command.flag("--graph", job->input.is_graph, "The file is a graph, as for `lanewise graph`; map its nodes");
   job->input.declare(command);
   declare_tsne_options(command, job->input.options.tsne);
   job->common.declare(command);

@@ -37,7 +37,8 @@ int run_program(int argc, char** argv, const ExtraReader& read_extra) {
   try {
     const std::vector commands{map_command(),           inspect_command(),         tsne_command(),
                                kmeans_command(),        tree_fit_command(),        tree_predict_command(),
-                               tree_show_command(),     align_command(),           net_run_command(),
+                               tree_show_command(),     graph_embed_command(),     graph_cluster_command(),
+                               graph_coarsen_command(), align_command(),           net_run_command(),
                                net_check_command(),     net_draw_command(),        net_repl_command(),
                                butterfly_fit_command(), butterfly_apply_command(), butterfly_plan_command(),
                                sim_command(),           probe_command(),           npb_command(),

@@ -58,6 +58,12 @@ void CommonOptions::declare(Command& command) {
                "Where that trace goes, for Perfetto (default lanewise-trace.json)");
 }
 
+void declare_checkpoint(Command& command, std::string& path, double& every_seconds) {
+  command.text("--checkpoint", "FILE", path,
+               "Save the run here now and then; the same command goes on from it");
+  command.number("--checkpoint-every", 0, every_seconds, "Seconds between checkpoints (default 60)");
+}
+
 Run::Run(const CommonOptions& options)
     : options_(options), context_(interruptible(options.context)), executor_(context_) {
   if (options.profile || !options.trace_path.empty()) {
@@ -82,7 +88,16 @@ Run::~Run() { clear_progress(); }
 void Run::draw_progress(std::string_view task, double fraction) {
   constexpr std::size_t width = 30;
   const std::string done(static_cast<std::size_t>(fraction * width), '#');
-  std::string bar = fmt::format("\r{:<11}[{:<{}}] {:3.0f}%", task, done, width, 100 * fraction);
+  const auto now = std::chrono::steady_clock::now();
+  if (task != task_ || fraction <= first_fraction_)
+    task_ = task, task_start_ = now, first_fraction_ = fraction;
+  const double seconds = std::chrono::duration<double>(now - task_start_).count();
+  // A guess from the first moments would only flicker.
+  const auto left =
+      seconds < 2 ? 0
+                  : static_cast<long>(std::min(1e7, seconds * (1 - fraction) / (fraction - first_fraction_)));
+  std::string bar = fmt::format("\r{:<11}[{:<{}}] {:3.0f}%{:<14}", task, done, width, 100 * fraction,
+                                left > 0 ? fmt::format("  {}:{:02} left", left / 60, left % 60) : "");
   if (bar != bar_) std::fputs(bar.c_str(), stderr);
   bar_ = std::move(bar);
 }

@@ -39,6 +39,8 @@ struct CommonOptions {
   void declare(Command& command);
 };
 
+void declare_checkpoint(Command& command, std::string& path, double& every_seconds);
+
 class Run {
  public:
   explicit Run(const CommonOptions& options);
@@ -73,6 +75,10 @@ class Run {
   std::string device_ = "cpu";
   std::optional<CoreUse> core_;
   std::string bar_;
+  /// The bar's task, and when and at what fraction it was first seen.
+  std::string task_;
+  std::chrono::steady_clock::time_point task_start_;
+  double first_fraction_ = 0;
   Json stages_ = Json::object();
   std::vector<std::string> notes_;
   std::list<OutputFile> outputs_;

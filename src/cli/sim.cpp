@@ -67,10 +67,7 @@ Command sim_command() {
       {"--set", "KEY=VALUE", "In place of the scene's value, as in start.count=1000; may be given again",
        [job](const std::string& setting) { job->options.settings.push_back(setting); }});
   command.text("--rdf", "FILE", job->options.rdf, "g(r) of molecular dynamics, as .csv");
-  command.text("--checkpoint", "FILE", job->options.checkpoint,
-               "Go on from this file if it exists, and keep it up to date");
-  command.number("--checkpoint-every", 0, job->options.checkpoint_seconds,
-                 "Seconds between checkpoints (default 60)");
+  declare_checkpoint(command, job->options.checkpoint, job->options.checkpoint_seconds);
   job->common.declare(command);
   return command;
 }

@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <sstream>
 
+#include "base/memory.hpp"
+#include "graph/jobs.hpp"
 #include "io/assemble.hpp"
 #include "io/cells.hpp"
 #include "io/column.hpp"
 #include "io/parse.hpp"
 #include "io/sparse.hpp"
 #include "map/match.hpp"
+#include "tsne/resources.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -111,25 +114,40 @@ void TableInput::declare(Command& command) {
       "What a missing number becomes (default: an estimate from the rest of its row)");
   command.flag("--transpose", reading.transpose,
                "The things to compare are the file's columns, not its rows");
+  declare_reading(command, reading);
+}
+
+void declare_reading(Command& command, ReadOptions& reading) {
   command.text("--sheet", "NAME", reading.sheet, "Of a workbook (default: the first)");
   command.count(
-      "--skip", 0, 1'000'000, [this](std::size_t lines) { reading.skip = lines; },
+      "--skip", 0, 1'000'000, [&reading](std::size_t lines) { reading.skip = lines; },
       "Lines above the table to leave out (default: found from the file)");
   command.options.push_back(
       {"--delimiter", "CHAR", "A character, 'tab' or 'space' (default: found from the file)",
-       [this](const std::string& value) { reading.delimiter = parse_delimiter(value); }});
+       [&reading](const std::string& value) { reading.delimiter = parse_delimiter(value); }});
   command.choice(
-      "--decimal", {".", ","}, [this](std::size_t i) { reading.decimal = ".,"[i]; },
+      "--decimal", {".", ","}, [&reading](std::size_t i) { reading.decimal = ".,"[i]; },
       "The decimal mark (default: found from the file)");
   command.choice(
-      "--header", {"yes", "no"}, [this](std::size_t i) { reading.header = i == 0; },
+      "--header", {"yes", "no"}, [&reading](std::size_t i) { reading.header = i == 0; },
       "Whether the first row holds names (default: found from the file)");
   command.text("--encoding", "NAME", reading.encoding, "Such as windows-1252 or UTF-16 (default UTF-8)");
 }
 
+graph::GraphFile read_graph_file(const std::string& path, const ReadOptions& reading, Run& run) {
+  graph::GraphFile file = run.executor().timed(
+      "read", [&] { return graph::read_graph(path, reading, extra_reader(), run.executor()); });
+  run.print_notes(run.executor().report());
+  return file;
+}
+
 Table TableInput::read(Run& run) {
   refuse_two_labels(*this);
-  Table table = run.read_table(path, reading);
+  constexpr std::size_t graph_dimensions = 15;
+  Table table = is_graph ? graph::table_of_nodes(read_graph_file(path, reading, run), graph_dimensions,
+                                                 Random(options.tsne.seed), run.executor())
+                         : run.read_table(path, reading);
+  if (is_graph && !scale_is_given) options.scale = Scale::none;
   resolve_names(*this, table, {});
   if (!labels_path.empty()) run.executor().timed("read", [&] { attach_labels(table, *this, run); });
   return table;
@@ -178,7 +196,12 @@ void declare_tsne_options(Command& command, TsneOptions& options, bool takes_dis
   command.count_or_auto("--iterations", options.iterations, "auto stops when the map has settled (default)");
   command.choice(
       "--reorder", {"auto", "none"}, [&options](std::size_t i) { options.reorder = i == 0; },
-      "Renumber rows along the map, for speed (default auto)");
+      "Renumber rows so that neighbours lie together, for speed (default auto)");
+  command.choice(
+      "--multilevel", {"auto", "none"}, [&options](std::size_t i) { options.multilevel = i == 0; },
+      "Start a large map from one of merged rows, for speed (default auto)");
+  command.flag("--preview", options.preview, "A quick, rough map of a large table");
+  declare_checkpoint(command, options.checkpoint, options.checkpoint_seconds);
   std::vector<std::string> metrics{"euclidean", "cosine"};
   if (takes_distances) metrics.emplace_back("precomputed");
   command.choice(
@@ -188,6 +211,14 @@ void declare_tsne_options(Command& command, TsneOptions& options, bool takes_dis
         options.precomputed = i == 2;
       },
       "What makes rows alike (default euclidean)");
+}
+
+void announce_memory(std::size_t rows, std::size_t columns, const TsneOptions& options, bool keeps_points,
+                     Run& run) {
+  const double bytes = tsne_memory(rows, columns, options, keeps_points);
+  if (bytes < 1e9 || bytes > static_cast<double>(usable_memory())) return;
+  run.print_notes(
+      {"cpu", {}, {fmt::format("On the CPU this takes about {:.1f} GB beside the table.", bytes / 1e9)}});
 }
 
 std::vector<double> read_weights(const Table& table, const std::string& name) {

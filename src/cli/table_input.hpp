@@ -6,6 +6,7 @@
 
 #include "base/buffer.hpp"
 #include "cli/run.hpp"
+#include "graph/read.hpp"
 #include "io/gather.hpp"
 #include "map/prepare.hpp"
 
@@ -27,6 +28,8 @@ struct TableInput {
   /// Holds the choice of columns and their scaling.
   MapOptions options;
   bool scale_is_given = false;
+  /// The file is a graph, and the table has a row for each node.
+  bool is_graph = false;
   /// As typed: names, "auto" or "none".
   std::vector<std::string> log;
   /// An option of the command's own, and the column that it keeps from the features, if any.
@@ -43,8 +46,17 @@ struct TableInput {
   PreparedTables read_and_prepare(Run& run);
 };
 
+/// How a file of rows is laid out.
+void declare_reading(Command& command, ReadOptions& reading);
+
+graph::GraphFile read_graph_file(const std::string& path, const ReadOptions& reading, Run& run);
+
 /// The options of t-SNE itself, which `map` has too.
 void declare_tsne_options(Command& command, TsneOptions& options, bool takes_distances = false);
+
+/// Says what a large run will take, before it starts.
+void announce_memory(std::size_t rows, std::size_t columns, const TsneOptions& options, bool keeps_points,
+                     Run& run);
 
 /// The column that --weights names.
 std::vector<double> read_weights(const Table& table, const std::string& name);

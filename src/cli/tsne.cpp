@@ -109,6 +109,7 @@ struct Tsne {
       require_place_for_each(tables.table, start, init_path);
       input.options.tsne.init = start.view();
     }
+    announce_memory(rows, tables.features.matrix.columns(), input.options.tsne, false, run);
     const TsneResult result = tsne(tables.features.matrix, input.options.tsne, run.context());
     run.absorb(result.report);
     write(file, result.positions, run.executor());

@@ -5,12 +5,21 @@
 #include <string_view>
 
 #include "io/source.hpp"
+#include "io/sparse.hpp"
 #include "lanewise/table.hpp"
 
 namespace lanewise {
 
 bool is_matrix_market(std::string_view text);
 Table read_matrix_market(const Source& text, const Executor& executor);
+
+struct MarketCells {
+  std::size_t rows = 0, columns = 0;
+  std::vector<ListedCell> cells;
+};
+
+/// The same as a list, with as many columns allowed as rows.
+MarketCells read_market_cells(const Source& text, const Executor& executor);
 
 /// The matrix file in a folder from 10x Genomics' Cell Ranger.
 std::string find_tenx_matrix(const std::string& folder);

@@ -3,6 +3,7 @@
 
 #include "base/indices.hpp"
 #include "io/assemble.hpp"
+#include "io/column.hpp"
 #include "io/formats.hpp"
 #include "io/lines.hpp"
 #include "io/sparse.hpp"
@@ -36,7 +37,7 @@ void read_banner(const Source& text, std::string_view line, MarketHeader& header
   header.mirror = symmetry == "general" ? 0 : symmetry == "skew-symmetric" ? -1 : 1;
 }
 
-MarketHeader read_market_header(const Source& text) {
+MarketHeader read_market_header(const Source& text, std::size_t most_columns) {
   MarketHeader header;
   header.body = text.bytes;
   std::string_view line = take_line(header.body);
@@ -54,8 +55,8 @@ MarketHeader read_market_header(const Source& text) {
   header.rows = take_size();
   header.columns = take_size();
   require(header.rows > 0 && header.columns > 0, "the matrix is empty; it needs rows and columns");
-  require(header.rows <= max_rows && header.columns <= max_columns,
-          fmt::format("the limits are {} rows and {} columns", max_rows, max_columns));
+  require(header.rows <= max_rows && header.columns <= most_columns,
+          fmt::format("the limits are {} rows and {} columns", max_rows, most_columns));
   require(header.mirror == 0 || header.rows == header.columns, "a symmetric matrix must be square");
   header.entries = header.is_listed ? take_size()
                    : header.mirror == 0
@@ -91,7 +92,8 @@ std::string read_listed_cell(std::string_view line, const MarketHeader& header,
   return {};
 }
 
-Table read_listed_cells(const Source& text, const MarketHeader& header, const Executor& executor) {
+std::vector<std::vector<ListedCell>> read_listed_cells(const Source& text, const MarketHeader& header,
+                                                       const Executor& executor) {
   auto parts = read_lines<std::vector<ListedCell>>(text, header.body, executor, [&](auto line, auto& cells) {
     return read_listed_cell(line, header, cells);
   });
@@ -102,7 +104,7 @@ Table read_listed_cells(const Source& text, const MarketHeader& header, const Ex
         cells.push_back({cells[i].column, cells[i].row, header.mirror * cells[i].value});
     }
   }
-  return sparse_table(header.rows, header.columns, std::move(parts));
+  return parts;
 }
 
 Table read_all_cells(const Source& text, const MarketHeader& header, const Executor& executor) {
@@ -142,8 +144,26 @@ bool is_matrix_market(std::string_view text) {
 }
 
 Table read_matrix_market(const Source& text, const Executor& executor) {
-  const MarketHeader header = read_market_header(text);
-  return (header.is_listed ? read_listed_cells : read_all_cells)(text, header, executor);
+  const MarketHeader header = read_market_header(text, max_columns);
+  if (!header.is_listed) return read_all_cells(text, header, executor);
+  return sparse_table(header.rows, header.columns, read_listed_cells(text, header, executor));
+}
+
+MarketCells read_market_cells(const Source& text, const Executor& executor) {
+  const MarketHeader header = read_market_header(text, max_rows);
+  MarketCells matrix{header.rows, header.columns, {}};
+  if (header.is_listed) {
+    for (auto& part : read_listed_cells(text, header, executor))
+      matrix.cells.insert(matrix.cells.end(), part.begin(), part.end());
+    return matrix;
+  }
+  const Table table = read_all_cells(text, header, executor);
+  for (std::uint32_t column = 0; column < header.columns; ++column) {
+    for_each_nonzero(table.columns[column], [&](std::size_t row, double value) {
+      matrix.cells.push_back({static_cast<std::uint32_t>(row), column, value});
+    });
+  }
+  return matrix;
 }
 
 }  // namespace lanewise

@@ -14,7 +14,8 @@ using ExtraReader = std::function<Table(std::string_view extra, const Source&, c
 Table read_table(const std::string& path, const ReadOptions& options, const Context& context,
                  const ExtraReader& read_extra);
 
-/// Only the formats that are one file and need no extra. It does not transpose.
-Table parse_source(const Source& source, const ReadOptions& options, const Context& context);
+/// Only the formats that are one file. It does not transpose.
+Table parse_source(const Source& source, const ReadOptions& options, const Context& context,
+                   const ExtraReader& read_extra = {});
 
 }  // namespace lanewise

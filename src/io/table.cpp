@@ -74,9 +74,10 @@ Table read_path(const std::string& path, const ReadOptions& options, const Extra
 
 }  // namespace
 
-Table parse_source(const Source& source, const ReadOptions& options, const Context& context) {
+Table parse_source(const Source& source, const ReadOptions& options, const Context& context,
+                   const ExtraReader& read_extra) {
   Executor executor(context);
-  Table table = parse(source, options, {}, executor);
+  Table table = parse(source, options, read_extra, executor);
   table.report = executor.report();
   return table;
 }

@@ -6,6 +6,7 @@
 
 #include "kmeans/assigner.hpp"
 #include "kmeans/choose_k.hpp"
+#include "kmeans/progress.hpp"
 #include "kmeans/seeding.hpp"
 
 namespace lanewise {
@@ -36,31 +37,44 @@ void renumber(Clustering& clustering, bool by_size) {
 }
 
 Clustering best_of_starts(const Points& points, const Matrix<float>& start, std::size_t k, std::size_t starts,
-                          const KMeansOptions& options, Executor& executor) {
+                          const KMeansOptions& options, Checkpoint& checkpoint, Executor& executor) {
   const KMeansBackEnd& back_end = executor.device() != nullptr ? gpu_kmeans : cpu_kmeans;
   Lloyd lloyd = executor.timed(
       "lloyd", [&] { return Lloyd(points, back_end, options.max_iterations, options.tolerance, executor); });
-  Clustering best;
-  double least = 0;
-  for (std::size_t attempt = 0; attempt < starts; ++attempt) {
+  KMeansProgress progress;
+  Matrix<float> centers = start;
+  Lloyd::Stand stand = lloyd.first_stand();
+  if (checkpoint.has_state()) {
+    stand = progress.resume(checkpoint, points.rows(),
+                            centers = Matrix<float>(start.rows() > 0 ? start.rows() : k, points.columns()));
+    checkpoint.require_whole(progress.attempt < starts && stand.iterations < options.max_iterations);
+    executor.note(fmt::format("Went on from iteration {} of {}.", stand.iterations, checkpoint.path()));
+  }
+  const auto save_if_due = [&](Lloyd::Stand now) {
+    if (checkpoint.is_due()) progress.save(lloyd.centers(), now, checkpoint);
+  };
+  for (std::size_t& attempt = progress.attempt; attempt < starts; ++attempt, stand = lloyd.first_stand()) {
     executor.progress("clusters", static_cast<double>(attempt + 1) / static_cast<double>(starts + 1));
-    Matrix<float> centers = attempt == 0 && start.rows() > 0 ? start : executor.timed("seeding", [&] {
-      return seed_quickly(points, back_end, lloyd, k, Random(options.seed).stream(2 + attempt), executor);
-    });
+    if (centers.rows() == 0) {
+      centers = executor.timed("seeding", [&] {
+        return seed_quickly(points, back_end, lloyd, k, Random(options.seed).stream(2 + attempt), executor);
+      });
+    }
     executor.timed("lloyd", [&] {
-      Clustering found = lloyd.run(std::move(centers));
+      Clustering found = lloyd.run(std::exchange(centers, {}), stand, save_if_due);
       Trace::count(found.work);
       const double inertia = starts > 1 ? points.inertia(found.centers, found.labels, executor) : 0;
-      if (attempt == 0 || inertia < least) std::tie(best, least) = std::pair(std::move(found), inertia);
+      if (attempt == 0 || inertia < progress.least)
+        progress.best = std::move(found), progress.least = inertia;
     });
   }
-  return best;
+  return std::move(progress.best);
 }
 
 }  // namespace
 
 Clustering cluster(const Points& points, Matrix<float> start, const KMeansOptions& options,
-                   Executor& executor) {
+                   Executor& executor, Checkpoint checkpoint) {
   if (options.k == 0U) throw InputError("kmeans: k must be at least 1");
   if (options.starts == 0U) throw InputError("kmeans: there must be at least 1 start");
   if (options.max_iterations == 0) throw InputError("kmeans: the iteration limit must be at least 1");
@@ -72,7 +86,7 @@ Clustering cluster(const Points& points, Matrix<float> start, const KMeansOption
         executor.timed("choose_k", [&] { return choose_centers(points, Random(options.seed), executor); });
   const std::size_t k = options.k.value_or(start.rows()), seeded = std::min(k, points.rows());
   const std::size_t starts = given ? 1 : options.starts.value_or(starts_for(points, seeded));
-  Clustering best = best_of_starts(points, start, seeded, starts, options, executor);
+  Clustering best = best_of_starts(points, start, seeded, starts, options, checkpoint, executor);
 
   renumber(best, !given);
   // In a small table of whole numbers a row may lie exactly between two centres, and goes to the first.

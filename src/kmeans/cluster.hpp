@@ -1,6 +1,7 @@
 // k-means's driver, for callers that have already normalised their data.
 #pragma once
 
+#include "io/checkpoint.hpp"
 #include "kmeans/steps.hpp"
 
 namespace lanewise {
@@ -8,6 +9,6 @@ namespace lanewise {
 /// `start` stands in for `options.init`, and is empty if there is none; the points bring their own weights
 /// and metric. No cluster of the result is empty.
 Clustering cluster(const Points& points, Matrix<float> start, const KMeansOptions& options,
-                   Executor& executor);
+                   Executor& executor, Checkpoint checkpoint = {});
 
 }  // namespace lanewise

@@ -99,6 +99,7 @@ class CpuLloyd final : public LloydSteps {
     return {std::inner_product(moves.begin(), moves.end(), moves.begin(), 0.0), labels_ != means_->labels()};
   }
 
+  Matrix<float> centers() const override { return centers_; }
   Buffer<float> distances() override { return points_.distances_to_own(centers_, labels_, executor_); }
 
   void collect(Clustering& result) override {

@@ -102,6 +102,7 @@ class GpuLloyd final : public LloydSteps {
     return assign(squared_move);
   }
 
+  Matrix<float> centers() const override { return centers_.read(); }
   Buffer<float> distances() override { return read_column(nearest_.squared_distance); }
 
   void collect(Clustering& result) override {

@@ -10,6 +10,7 @@
 #include "gpu/choose.hpp"
 #include "kmeans/assigner.hpp"
 #include "kmeans/cluster.hpp"
+#include "kmeans/progress.hpp"
 #include "kmeans/recount.hpp"
 #include "kmeans/targets.hpp"
 
@@ -59,7 +60,7 @@ KMeansResult run_kmeans(const DataView& data, const KMeansOptions& options, Exec
   });
   const Clustering clustering =
       cluster(points, options.init ? points.with_data(*options.init).load_all(executor) : Matrix<float>(),
-              options, executor);
+              options, executor, open_kmeans_checkpoint(data, options, executor));
 
   KMeansResult result;
   result.k = clustering.centers.rows();

@@ -52,9 +52,10 @@ Lloyd::Lloyd(const Points& points, const KMeansBackEnd& back_end, std::size_t ma
       scatter_(tolerance > 0 ? total_scatter(points, executor) : 0),
       steps_(back_end.lloyd(points, executor)) {}
 
-Clustering Lloyd::run(Matrix<float> centers) {
+Clustering Lloyd::run(Matrix<float> centers, Stand from, const std::function<void(Stand)>& between) {
   Clustering result;
-  double scale = scatter_;
+  result.iterations = from.iterations;
+  double scale = from.scale;
   steps_->start(std::move(centers));
   while (result.iterations < max_iterations_ && !result.converged) {
     executor_.check_cancelled();
@@ -65,6 +66,8 @@ Clustering Lloyd::run(Matrix<float> centers) {
     if (change.any_label && change.squared_move <= tolerance_ * scale)
       scale = std::min(scale, 100 * points_.weighted_sum(steps_->distances(), executor_));
     result.converged = !change.any_label || change.squared_move <= tolerance_ * scale;
+    if (between && !result.converged && result.iterations < max_iterations_)
+      between({result.iterations, scale});
   }
   steps_->collect(result);
   result.work = work();

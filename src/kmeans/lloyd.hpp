@@ -10,7 +10,18 @@ class Lloyd {
   Lloyd(const Points& points, const KMeansBackEnd& back_end, std::size_t max_iterations, double tolerance,
         const Executor& executor);
 
-  Clustering run(Matrix<float> centers);
+  /// With the centres, all that a run needs to go on.
+  struct Stand {
+    std::size_t iterations;
+    double scale;
+  };
+
+  Clustering run(Matrix<float> centers) { return run(std::move(centers), first_stand(), {}); }
+  /// `between` is called after each iteration but the last.
+  Clustering run(Matrix<float> centers, Stand from, const std::function<void(Stand)>& between);
+  Stand first_stand() const { return {0, scatter_}; }
+  /// During a run.
+  Matrix<float> centers() const { return steps_->centers(); }
   /// Each row's squared distance to the nearest of these.
   Buffer<float> distances_to(Matrix<float> centers);
   /// Of the last of these calls.

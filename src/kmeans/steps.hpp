@@ -54,6 +54,7 @@ class LloydSteps {
   virtual void start(Matrix<float> centers) = 0;
   /// Moves the centres, and assigns the rows again.
   virtual Change iterate() = 0;
+  virtual Matrix<float> centers() const = 0;
   /// Each row's squared distance to its centre.
   virtual Buffer<float> distances() = 0;
   /// Fills in the centres and both labellings, and ends the run.

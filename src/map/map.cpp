@@ -15,6 +15,7 @@
 #include "map/separation.hpp"
 #include "map/stability.hpp"
 #include "tsne/embed.hpp"
+#include "tsne/resources.hpp"
 
 namespace lanewise {
 namespace {
@@ -22,6 +23,8 @@ namespace {
 MapResult make_map(const Table& table, const MapOptions& options, Executor& executor) {
   for (const std::string& note : table.report.notes) executor.note(note);
   const Features features = executor.timed("prepare", [&] { return prepare(table, options, executor); });
+  if (executor.device() == nullptr) require_tsne_memory(features.matrix, options.tsne, true);
+  Checkpoint checkpoint = open_tsne_checkpoint(features.matrix, options.tsne, executor);
   double scale = 1;
   const Matrix<float> points = executor.timed("pca", [&] {
     executor.progress("components", 0);
@@ -43,7 +46,7 @@ MapResult make_map(const Table& table, const MapOptions& options, Executor& exec
   MapResult result;
   result.clusters.assign(clustering.labels.begin(), clustering.labels.end());
   result.inertia = Points(points).inertia(clustering.centers, clustering.labels, executor) / scale / scale;
-  Embedding embedding = embed(points, options.tsne, MapDetails::most_neighbors, executor);
+  Embedding embedding = embed(points, options.tsne, MapDetails::most_neighbors, checkpoint, executor);
   const Groups clusters(clustering.labels, clustering.centers.rows());
   const Random random(options.tsne.seed);
   if (!options.label.empty()) {

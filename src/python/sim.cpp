@@ -81,7 +81,8 @@ class LiveSimulation {
 
   void save(const nb::bytes& path) {
     work(1, [&, own = bytes_of(path)](Executor& executor) {
-      sim::save_checkpoint(own, fingerprint_, *simulation_, {}, executor);
+      Checkpoint checkpoint = sim::checkpoint_at(own, fingerprint_, 0);
+      sim::save_checkpoint(checkpoint, *simulation_, {}, executor);
     });
   }
 
@@ -89,7 +90,9 @@ class LiveSimulation {
     work(
         1,
         [&, own = bytes_of(path)](Executor& executor) {
-          sim::load_checkpoint(own, fingerprint_, *simulation_, executor);
+          Checkpoint checkpoint = sim::checkpoint_at(own, fingerprint_, 0);
+          checkpoint.load(executor);
+          sim::load_checkpoint(checkpoint, *simulation_, executor);
         },
         false);
   }
@@ -174,7 +177,7 @@ class LiveSimulation {
   Context context_;
   std::unique_ptr<gpu::Device> device_;
   std::optional<sim::Simulation> simulation_;
-  sim::Fingerprint fingerprint_;
+  Fingerprint fingerprint_;
   bool is_watched_ = false;
   std::size_t hash_ = 0;
 };

@@ -1,18 +1,18 @@
 // A simulation and its record as one safetensors file.
 #pragma once
 
+#include "io/checkpoint.hpp"
 #include "sim/record.hpp"
 #include "sim/simulation.hpp"
 
 namespace lanewise::sim {
 
-using Fingerprint = std::map<std::string, std::string>;
+Checkpoint checkpoint_at(const std::string& path, Fingerprint fingerprint, double every_seconds);
 
-void save_checkpoint(const std::string& path, const Fingerprint& fingerprint, Simulation& simulation,
-                     const Record& record, Executor& executor);
+void save_checkpoint(Checkpoint& checkpoint, Simulation& simulation, const Record& record,
+                     Executor& executor);
 
 /// A file that is refused leaves the simulation as it was.
-Record load_checkpoint(const std::string& path, const Fingerprint& fingerprint, Simulation& simulation,
-                       Executor& executor);
+Record load_checkpoint(const Checkpoint& checkpoint, Simulation& simulation, Executor& executor);
 
 }  // namespace lanewise::sim

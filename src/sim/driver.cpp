@@ -22,8 +22,11 @@ class Driver {
     record_.kept = outputs_.needs();
     if (!options.rdf.empty() && simulation_.model().rdf->first_step > schedule_.steps)
       Section(scene.root, scene.name).table("rdf").refuse("from_step", "lies after the last step; lower it");
-    if (!options.checkpoint.empty()) fingerprint_ = scene.fingerprint();
-    if (!options.checkpoint.empty() && std::filesystem::exists(options.checkpoint)) resume();
+    if (!options.checkpoint.empty()) {
+      checkpoint_ = checkpoint_at(options.checkpoint, scene.fingerprint(), options.checkpoint_seconds);
+      checkpoint_.open(executor);
+    }
+    if (checkpoint_.has_state()) resume();
     outputs_.open_trajectory(record_, executor);
   }
 
@@ -57,12 +60,10 @@ class Driver {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   void resume() {
     const std::string& path = options_.checkpoint;
-    record_ = executor_.timed("checkpoint",
-                              [&] { return load_checkpoint(path, fingerprint_, simulation_, executor_); });
+    record_ =
+        executor_.timed("checkpoint", [&] { return load_checkpoint(checkpoint_, simulation_, executor_); });
     if (simulation_.step() > schedule_.steps)
       throw InputError(fmt::format(
           "{}: the checkpoint is at step {}, after the scene's last; raise steps, or remove the file", path,
@@ -90,8 +91,7 @@ class Driver {
         const std::size_t step = simulation_.step();
         if ((step % schedule_.every == 0 || record_.frames() == 0) && !has_this_frame()) record_frame();
         if (step == schedule_.steps) break;
-        if (Clock::now() - saved_ >= std::chrono::duration<double>(options_.checkpoint_seconds))
-          save(executor_);
+        if (checkpoint_.is_due()) save(executor_);
         executor_.progress("steps", static_cast<double>(step) / static_cast<double>(schedule_.steps));
         simulation_.advance_some(std::min(schedule_.steps - step, schedule_.every - step % schedule_.every),
                                  executor_);
@@ -141,8 +141,7 @@ class Driver {
   void save(Executor& executor) {
     if (options_.checkpoint.empty()) return;
     outputs_.sync();
-    save_checkpoint(options_.checkpoint, fingerprint_, simulation_, record_, executor);
-    saved_ = Clock::now();
+    save_checkpoint(checkpoint_, simulation_, record_, executor);
   }
 
   const Scene& scene_;
@@ -151,12 +150,11 @@ class Driver {
   Schedule schedule_;
   Simulation simulation_;
   Outputs outputs_;
-  Fingerprint fingerprint_;
+  Checkpoint checkpoint_;
   Record record_;
   Observables first_;
   std::string doubt_;
   std::size_t particles_ = 0;
-  Clock::time_point saved_ = Clock::now();
 };
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <cstring>
 #include <filesystem>
@@ -10,10 +9,6 @@
 #include "io/source.hpp"
 
 namespace lanewise::sim {
-
-std::uint64_t extend_crc(std::uint64_t crc, std::string_view bytes) {
-  return bytes.empty() ? crc : crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
 
 Journal::Journal(std::string path, std::size_t bytes, std::uint64_t crc, const Executor& executor)
     : path_(std::move(path)) {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/executor.hpp"
+#include "io/checkpoint.hpp"
 
 namespace lanewise::sim {
 
@@ -25,7 +26,5 @@ class Journal {
   std::string path_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
 };
-
-std::uint64_t extend_crc(std::uint64_t crc, std::string_view bytes);
 
 }  // namespace lanewise::sim

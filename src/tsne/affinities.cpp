@@ -8,33 +8,53 @@
 namespace lanewise {
 namespace {
 
+/// Calls take(row, j, place) for each of these rows' choices that lies among the `count` rows from `first`.
+template <class Take>
+void for_each_choice_of(const Choices& choices, std::size_t begin, std::size_t end, std::uint32_t first,
+                        std::uint32_t count, const Take& take) {
+  const std::size_t k = choices.ids.columns();
+  for (std::size_t row = begin; row < end; ++row) {
+    const std::uint32_t* ids = choices.ids[row];
+    // In a good order most rows have none, which vector instructions find out quickly.
+    std::uint32_t found = 0;
+    for (std::size_t j = 0; j < k; ++j) found += ids[j] - first < count ? 1 : 0;
+    for (std::size_t j = 0; found > 0; ++j) {
+      if (ids[j] - first < count) take(row, j, ids[j] - first), --found;
+    }
+  }
+}
+
 /// Lays out each row as k places for its own neighbours, then the rows that chose it, ascending.
-Affinities transpose_into_place(const Matrix<std::uint32_t>& ids, const Matrix<float>& probabilities,
+Affinities transpose_into_place(const Choices& choices, std::size_t first, std::size_t count,
                                 const Executor& executor) {
-  const std::size_t n = ids.rows(), k = ids.columns();
-  // Each slice of rows has its own cursors. The layout is the same for any number of slices.
-  const std::size_t slice_rows = ceil_div(n, std::min(executor.threads(), 8));
-  auto cursors = executor.map_chunks(n, slice_rows, [&](std::size_t begin, std::size_t end) {
-    std::vector<std::size_t> counts(n);
-    for (const std::uint32_t* id = ids[begin]; id < ids[end]; ++id) ++counts[*id];
+  // Slices of rows have their own cursors. The layout is the same for any slices.
+  const std::size_t n = choices.rows(), slices = std::min(executor.threads(), 8);
+  // Most choosers lie among the rows themselves, so those are what is shared out evenly.
+  const auto border = [&](std::size_t slice) {
+    return slice == 0 ? 0 : slice == slices ? n : first + count * slice / slices;
+  };
+  auto cursors = executor.map_chunks(slices, 1, [&](std::size_t slice, std::size_t) {
+    std::vector<std::size_t> counts(count);
+    for_each_choice_of(choices, border(slice), border(slice + 1), first, count,
+                       [&](std::size_t, std::size_t, std::uint32_t place) { ++counts[place]; });
     return counts;
   });
-  Affinities p{std::vector<std::size_t>(n), std::vector<std::uint32_t>(n),
-               Buffer<Affinities::Entry>(2 * n * k)};
-  for (std::size_t row = 0, next = 0; row < n; ++row) {
+  Affinities p{std::vector<std::size_t>(count), std::vector<std::uint32_t>(count), {}};
+  std::size_t next = 0;
+  for (std::size_t row = 0; row < count; ++row) {
     p.starts[row] = next;
-    next += k;
+    next += choices.ids.columns();
     for (auto& slice : cursors) next += std::exchange(slice[row], next);
     p.sizes[row] = static_cast<std::uint32_t>(next - p.starts[row]);
   }
-  executor.parallel_for(n, slice_rows, [&](std::size_t begin, std::size_t end) {
-    auto& cursor = cursors[begin / slice_rows];
-    for (std::size_t row = begin; row < end; ++row) {
-      executor.check_cancelled();
-      for (std::size_t j = 0; j < k; ++j) {
-        p.entries[cursor[ids[row][j]]++] = {static_cast<std::uint32_t>(row), probabilities[row][j]};
-      }
-    }
+  p.entries.resize(next);
+  executor.parallel_for(slices, 1, [&](std::size_t slice, std::size_t) {
+    std::size_t* cursor = cursors[slice].data();
+    for_each_choice_of(
+        choices, border(slice), border(slice + 1), first, count,
+        [&](std::size_t row, std::size_t j, std::uint32_t place) {
+          p.entries[cursor[place]++] = {static_cast<std::uint32_t>(row), choices.probability(row, j)};
+        });
   });
   return p;
 }
@@ -58,21 +78,54 @@ Matrix<std::uint32_t> nearest_first(const Neighbors& neighbors, std::size_t coun
   return nearest;
 }
 
-Affinities make_affinities(Neighbors neighbors, double perplexity, const Executor& executor) {
+Choices make_choices(Neighbors neighbors, double perplexity, const Executor& executor) {
   const std::size_t n = neighbors.ids.rows(), k = neighbors.ids.columns();
   calibrate(neighbors.squared_distances, perplexity, executor);
-  const Matrix<float>& probabilities = neighbors.squared_distances;
-  Affinities p = transpose_into_place(neighbors.ids, probabilities, executor);
+  Choices choices{std::move(neighbors.ids), {n, k}, std::vector<float>(n)};
+  executor.parallel_for(n, 1024, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t row = begin; row < end; ++row) {
+      const std::span probabilities(neighbors.squared_distances[row], k);
+      choices.units[row] = std::max(std::ranges::max(probabilities), 1e-30F) / UINT16_MAX;
+      std::ranges::transform(
+          probabilities, choices.shares[row],
+          [per_unit = 1 / choices.units[row]](float value) { return to_share(value * per_unit); });
+    }
+  });
+  return choices;
+}
 
-  const float share = 0.5F / static_cast<float>(n);
-  executor.parallel_for(n, 512, [&](std::size_t begin, std::size_t end) {
+void renumber(Choices& choices, std::span<const std::uint32_t> order, const Executor& executor) {
+  const std::size_t n = choices.rows(), k = choices.ids.columns();
+  Buffer<std::uint32_t> rank(n);
+  for (std::uint32_t i = 0; i < n; ++i) rank[order[i]] = i;
+  // One array at a time, to hold less.
+  const auto move_rows = [&]<class T>(Matrix<T>& matrix, const auto& change) {
+    Matrix<T> moved(n, k);
+    executor.parallel_for(n, 1024, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t row = begin; row < end; ++row)
+        std::transform(matrix[row], matrix[row + 1], moved[rank[row]], change);
+    });
+    matrix = std::move(moved);
+  };
+  move_rows(choices.ids, [&](std::uint32_t id) { return rank[id]; });
+  move_rows(choices.shares, std::identity());
+  std::vector<float> units(n);
+  for (std::size_t i = 0; i < n; ++i) units[i] = choices.units[order[i]];
+  choices.units = std::move(units);
+}
+
+Affinities make_affinities(const Choices& choices, std::size_t first, std::size_t last,
+                           const Executor& executor) {
+  const std::size_t k = choices.ids.columns();
+  Affinities p = transpose_into_place(choices, first, last - first, executor);
+  const float share = 0.5F / static_cast<float>(choices.rows());
+  executor.parallel_for(p.rows(), 512, [&](std::size_t begin, std::size_t end) {
     IndexMap own(8 * k);
     for (std::size_t row = begin; row < end; ++row) {
       Affinities::Entry* entries = p.entries.data() + p.starts[row];
-      for (std::size_t j = 0; j < k; ++j) {
-        entries[own.find_or_add(neighbors.ids[row][j])] = {neighbors.ids[row][j],
-                                                           share * probabilities[row][j]};
-      }
+      const std::uint32_t* ids = choices.ids[first + row];
+      for (std::size_t j = 0; j < k; ++j)
+        entries[own.find_or_add(ids[j])] = {ids[j], share * choices.probability(first + row, j)};
       std::size_t size = k;
       for (std::size_t j = k; j < p.sizes[row]; ++j) {
         const Affinities::Entry chooser = entries[j];

@@ -12,7 +12,23 @@
 
 namespace lanewise {
 
-/// Entries sum to 1. Rows are in no column order, and may leave gaps between them.
+// NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and lround is a library call.
+inline std::uint16_t to_share(float units) { return static_cast<std::uint16_t>(units + 0.5F); }
+
+/// Each row's neighbours, and the probability that it picks each: a 16-bit share times the row's unit.
+struct Choices {
+  std::size_t rows() const { return ids.rows(); }
+  float probability(std::size_t row, std::size_t j) const {
+    return units[row] * static_cast<float>(shares[row][j]);
+  }
+
+  Matrix<std::uint32_t> ids;
+  Matrix<std::uint16_t> shares;
+  std::vector<float> units;
+};
+
+/// Some rows of P, whose entries sum to 1 in all. Rows are in no column order, and may leave gaps between
+/// them.
 struct Affinities {
   struct Entry {
     std::uint32_t column;
@@ -36,6 +52,14 @@ Matrix<std::uint32_t> nearest_first(const Neighbors& neighbors, std::size_t coun
 /// distance gets 0.
 void calibrate(Matrix<float>& squared_distances, double perplexity, const Executor& executor);
 
-Affinities make_affinities(Neighbors neighbors, double perplexity, const Executor& executor);
+Choices make_choices(Neighbors neighbors, double perplexity, const Executor& executor);
+
+/// Row order[i] becomes row i, also as a neighbour.
+void renumber(Choices& choices, std::span<const std::uint32_t> order, const Executor& executor);
+
+/// P's rows from `first` to `last`. It reads all rows' choices twice, and takes 16 bytes for each of these
+/// rows'.
+Affinities make_affinities(const Choices& choices, std::size_t first, std::size_t last,
+                           const Executor& executor);
 
 }  // namespace lanewise

@@ -77,65 +77,87 @@ namespace {
 constexpr std::size_t group_size = AttractionTile::group_size;
 constexpr std::size_t most_groups = 65536 / group_size;
 
-void fill_tile(AttractionTile& tile, const Affinities& p, std::span<const std::uint32_t> order,
-               const std::vector<std::uint32_t>& rank, IndexMap& places) {
-  AttractionTile::Group* group = tile.groups.data();
-  for (std::size_t r = 0; r < tile.rows.size(); ++r) {
-    const auto entries = p[order[tile.first_row + r]];
-    const std::size_t packed = std::min<std::size_t>(entries.size(), tile.rows[r].groups * group_size);
-    float largest = 1e-30F;
-    for (const auto& entry : entries) largest = std::max(largest, entry.value);
-    tile.rows[r].unit = largest / UINT16_MAX;
-    const float per_unit = UINT16_MAX / largest;
-    group[tile.rows[r].groups - 1] = {};
-    for (std::size_t j = 0; j < packed; ++j) {
-      AttractionTile::Group& to = group[j / group_size];
-      to.places[j % group_size] = static_cast<std::uint16_t>(places.find_or_add(entries[j].column));
-      // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and lround is a library call.
-      to.weights[j % group_size] = static_cast<std::uint16_t>(entries[j].value * per_unit + 0.5F);
-    }
-    for (const auto& entry : entries.subspan(packed))
-      tile.overflow.push_back({rank[entry.column], entry.value});
-    group += tile.rows[r].groups;
+constexpr std::size_t most_tile_columns = 60'000, longest_stretch = 1 << 17;
+
+std::size_t groups_for(std::size_t entries) { return std::min(ceil_div(entries, group_size), most_groups); }
+
+void append_row(AttractionTile& tile, std::span<const Affinities::Entry> entries, IndexMap& places) {
+  const std::size_t groups = groups_for(entries.size()),
+                    packed = std::min(entries.size(), groups * group_size);
+  AttractionTile::Group* group = tile.groups.data() + tile.groups.size();
+  float largest = 1e-30F;
+  for (const auto& entry : entries) largest = std::max(largest, entry.value);
+  const float per_unit = UINT16_MAX / largest;
+  group[groups - 1] = group[groups] = {};
+  for (std::size_t j = 0; j < packed; ++j) {
+    AttractionTile::Group& to = group[j / group_size];
+    to.places[j % group_size] = static_cast<std::uint16_t>(places.find_or_add(entries[j].column));
+    to.weights[j % group_size] = to_share(entries[j].value * per_unit);
   }
-  *group = {};
-  tile.columns = places.keys();
-  for (std::uint32_t& column : tile.columns) column = rank[column];
-  places.clear();
+  for (const auto& entry : entries.subspan(packed)) tile.overflow.push_back(entry);
+  tile.rows.push_back({static_cast<std::uint32_t>(groups), largest / UINT16_MAX});
+  tile.groups = {tile.groups.data(), group + groups};
+}
+
+/// Rows that one task packs, into one tile unless they use too many columns.
+struct Stretch {
+  std::size_t begin, end, first_group;
+};
+
+std::vector<AttractionTile> pack_stretch(const Affinities& p, std::size_t first_row, const Stretch& stretch,
+                                         AttractionTile::Group* next, IndexMap& places) {
+  std::vector<AttractionTile> tiles;
+  for (std::size_t row = stretch.begin; row < stretch.end; next += tiles.back().groups.size() + 1) {
+    AttractionTile& tile = tiles.emplace_back(AttractionTile{first_row + row, {}, {}, {next, 0}, {}});
+    do {
+      append_row(tile, p[row++], places);
+    } while (row < stretch.end && places.keys().size() + p.sizes[row] <= most_tile_columns &&
+             tile.overflow.empty());
+    tile.columns = places.keys();
+    places.clear();
+  }
+  return tiles;
 }
 
 }  // namespace
 
-void Attraction::pack(const Affinities& p, std::span<const std::uint32_t> order, const Executor& executor) {
-  const auto groups_of = [&](std::size_t row) {
-    return std::min(ceil_div(p.sizes[row], group_size), most_groups);
-  };
-  std::vector<std::uint32_t> rank(order.size());
-  std::size_t total = 0;
-  for (std::uint32_t i = 0; i < order.size(); ++i) {
-    rank[order[i]] = i;
-    total += groups_of(i);
-  }
-  // Small matrices get small tiles, so that every thread has some. Two tiles in a row pass one share.
-  const std::size_t tile_groups = std::clamp<std::size_t>(total / 64, 512, most_groups);
-  groups_.resize(total + 2 * total / tile_groups + 2 + AttractionTile::prefetch_groups);
-
-  tiles_.clear();
-  AttractionTile::Group* next = groups_.data();
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    const std::size_t groups = groups_of(order[i]);
-    if (tiles_.empty() || tiles_.back().groups.size() + groups > tile_groups) {
-      tiles_.push_back({i, {}, {}, {++next, 0}, {}});
+void Attraction::add_rows(const Affinities& p, std::size_t first_row, std::size_t stretch_groups,
+                          const Executor& executor) {
+  std::vector<Stretch> stretches;
+  std::size_t total = 0, longest = 0;
+  for (std::size_t row = 0; row < p.rows();) {
+    Stretch& stretch = stretches.emplace_back(Stretch{row, row, total});
+    std::size_t groups = 0;
+    for (; row < p.rows() && groups < stretch_groups; stretch.end = ++row) {
+      groups += groups_for(p.sizes[row]), entries_ += p.sizes[row];
+      longest = std::max<std::size_t>(longest, p.sizes[row]);
     }
-    AttractionTile& tile = tiles_.back();
-    tile.rows.push_back({static_cast<std::uint32_t>(groups), 0});
-    next += groups;
-    tile.groups = {tile.groups.data(), next};
+    // An empty group follows each tile, and any two tiles in a row have more entries than one may have
+    // columns.
+    total += groups + 2 * groups * group_size / most_tile_columns + 2;
   }
-  executor.parallel_for(tiles_.size(), 8, [&](std::size_t begin, std::size_t end) {
-    IndexMap places(std::min(order.size(), most_groups * group_size - 1));
-    for (std::size_t t = begin; t < end; ++t) fill_tile(tiles_[t], p, order, rank, places);
+  AttractionTile::Group* groups = blocks_.emplace_back(total + AttractionTile::prefetch_groups).data();
+  const std::size_t most_columns = std::min(total * group_size, std::max(longest, most_tile_columns));
+  auto parts = executor.map_chunks(stretches.size(), 1, [&](std::size_t i, std::size_t) {
+    IndexMap places(std::min(most_columns, most_groups * group_size));
+    return pack_stretch(p, first_row, stretches[i], groups + stretches[i].first_group, places);
   });
+  for (auto& tiles : parts) std::ranges::move(tiles, std::back_inserter(tiles_));
+}
+
+Attraction::Attraction(const Choices& choices, const Executor& executor) {
+  const std::size_t n = choices.rows();
+  // Small matrices get small tiles, so that every thread has some. Larger tiles copy fewer positions an
+  // entry.
+  const std::size_t stretch_groups =
+      std::clamp<std::size_t>(n * choices.ids.columns() / 384, 512, longest_stretch);
+  // P is never whole in its loose form.
+  const std::size_t block_rows = std::max<std::size_t>(32'768, ceil_div(n, 24));
+  for (std::size_t first = 0; first < n; first += block_rows) {
+    executor.progress("affinities", static_cast<double>(first) / static_cast<double>(n));
+    add_rows(make_affinities(choices, first, std::min(n, first + block_rows), executor), first,
+             stretch_groups, executor);
+  }
 }
 
 void Attraction::compute(const Matrix<float>& positions, Matrix<float>& pull,

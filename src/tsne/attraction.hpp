@@ -32,17 +32,25 @@ struct AttractionTile {
   std::vector<Affinities::Entry> overflow;
 };
 
+/// P in its one lasting form, at about 4 bytes an entry.
 class Attraction {
  public:
-  /// Packs the matrix with row order[i] as row i, and its columns renumbered alike.
-  void pack(const Affinities& p, std::span<const std::uint32_t> order, const Executor& executor);
+  Attraction() = default;
+  Attraction(const Choices& choices, const Executor& executor);
 
-  /// Both are n x 2, in the packed order.
+  /// Both are n x 2.
   void compute(const Matrix<float>& positions, Matrix<float>& pull, const Executor& executor) const;
 
+  const std::vector<AttractionTile>& tiles() const { return tiles_; }
+  std::size_t entries() const { return entries_; }
+
  private:
+  void add_rows(const Affinities& p, std::size_t first_row, std::size_t stretch_groups,
+                const Executor& executor);
+
   std::vector<AttractionTile> tiles_;
-  Buffer<AttractionTile::Group> groups_;
+  std::vector<Buffer<AttractionTile::Group>> blocks_;
+  std::size_t entries_ = 0;
 };
 
 }  // namespace lanewise

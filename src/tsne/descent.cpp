@@ -12,14 +12,14 @@ namespace {
 
 constexpr std::size_t watch_interval = 50;
 constexpr std::size_t watched_neighbors = 10;
-constexpr double settled_share = 0.95;
 
 /// Exaggerated attraction first finds the coarse layout. It then eases off, which spares the map the burst
 /// that a sudden release gives and lets the rest run at high momentum. Rates grow with the rows (Belkina et
 /// al., 2019), so every size of table unfolds in the same number of iterations.
 class Schedule {
  public:
-  Schedule(std::size_t rows, std::size_t iterations, const TsneOptions& options)
+  /// A start from a coarse map has its layout already.
+  Schedule(std::size_t rows, std::size_t iterations, const TsneOptions& options, bool is_laid_out)
       : rows_(static_cast<float>(rows)),
         strongest_(static_cast<float>(options.exaggeration)),
         // A step's gradient is a quarter of the divergence's.
@@ -32,6 +32,8 @@ class Schedule {
     eased_ = std::min(hold + 60, iterations / 2);
     // Neighbours also stand still in a map that has yet to unfold, so the stop waits until well after that.
     earliest_stop_ = round_up(hold + 330, watch_interval);
+    // Such a map keeps widening for longer, and by this share has more recall than the other has at its own.
+    if (is_laid_out) held_ = eased_ = 0, earliest_stop_ = 350, settled_share_ = 0.92;
   }
 
   Step at(std::size_t iteration) const {
@@ -42,9 +44,10 @@ class Schedule {
     return with_given_rate({exaggeration, 1.5F * rows_ / exaggeration, 0.95F, flat_}, 0.8F);
   }
 
-  /// At the start, and when the map has found its shape.
-  bool reorders_at(std::size_t iteration) const { return iteration == 0 || iteration == eased_; }
+  /// When the map has found its shape.
+  bool reorders_at(std::size_t iteration) const { return iteration > 0 && iteration == eased_; }
   std::size_t earliest_stop() const { return earliest_stop_; }
+  bool is_settled(double still) const { return still >= settled_share_; }
 
  private:
   /// Above the usual rate the points overshoot, and high momentum would keep them from ever calming down.
@@ -61,6 +64,42 @@ class Schedule {
   std::size_t held_;
   std::size_t eased_;
   std::size_t earliest_stop_;
+  double settled_share_ = 0.95;
+};
+
+/// How far a run has come.
+struct Course {
+  Stillness stillness;
+  bool started_laid_out;
+  std::size_t done = 0;
+  double still = 0;
+
+  void save(Layout& layout, Checkpoint& checkpoint) {
+    const Motion motion = layout.motion();
+    const std::vector progress{static_cast<double>(done), still, started_laid_out ? 1.0 : 0.0};
+    checkpoint.save({{"progress", tensor_of(progress)},
+                     {"positions", tensor_of(motion.positions.values())},
+                     {"velocities", tensor_of(motion.velocities.values())},
+                     {"gains", tensor_of(motion.gains.values())},
+                     {"watched_neighbors", tensor_of(stillness.last_found())}});
+  }
+
+  void resume(Layout& layout, std::size_t rows, std::size_t limit, const Checkpoint& checkpoint) {
+    const auto matrix = [&](const std::string& name) {
+      Matrix<float> values(rows, 2);
+      checkpoint.read(name, values.values());
+      checkpoint.require_whole(
+          std::ranges::all_of(values.values(), [](float value) { return std::abs(value) < 1e9; }));
+      return values;
+    };
+    layout.go_on_from({matrix("positions"), matrix("velocities"), matrix("gains")});
+    const auto progress = checkpoint.values<double>("progress");
+    stillness.last_found() = checkpoint.values<std::uint32_t>("watched_neighbors");
+    checkpoint.require_whole(progress.size() == 3 && progress[0] >= 1 &&
+                             progress[0] <= static_cast<double>(limit) &&
+                             stillness.last_found().size() <= stillness.size_of_found());
+    done = static_cast<std::size_t>(progress[0]), still = progress[1], started_laid_out = progress[2] != 0;
+  }
 };
 
 }  // namespace
@@ -73,24 +112,35 @@ std::vector<float> positions_of_all(const Matrix<float>& places, const DistinctR
   return positions;
 }
 
-void optimize(Layout& layout, const DistinctRows& distinct, const TsneOptions& options, TsneResult& result,
-              Executor& executor) {
+void optimize(Layout& layout, bool is_laid_out, const DistinctRows& distinct, const TsneOptions& options,
+              Checkpoint& checkpoint, TsneResult& result, Executor& executor) {
   const std::size_t rows = distinct.firsts.size(),
                     limit = options.iterations.value_or(options.max_iterations);
-  const Schedule schedule(rows, limit, options);
-  Stillness stillness(rows, watched_neighbors, Random(options.seed).stream(2));
-  // Each row has at least its own neighbours.
-  const auto points = static_cast<double>(rows),
-             entries = points * std::min(3 * options.perplexity, points - 1);
-  double still = 0;
+  const auto points = static_cast<double>(rows);
+  const auto reorder = [&] {
+    if (!options.reorder) return;
+    const double listed = points * std::min(3 * options.perplexity, points - 1);
+    executor.timed("reorder", [&] { layout.reorder(), Trace::count({0, 48 * points + 12 * listed}); });
+  };
+  reorder();
+  const auto entries =
+      static_cast<double>(executor.timed("affinities", [&] { return layout.finish_matrix(); }));
+  Course course{{rows, watched_neighbors, Random(options.seed).stream(2)}, is_laid_out};
+  if (checkpoint.has_state()) {
+    executor.timed("checkpoint", [&] { course.resume(layout, rows, limit, checkpoint); });
+    executor.note(fmt::format("Went on from iteration {} of {}.", course.done, checkpoint.path()));
+    reorder();
+  }
+  const Schedule schedule(rows, limit, options, course.started_laid_out);
+  Stillness& stillness = course.stillness;
+  std::size_t& done = course.done;
+  double& still = course.still;
   bool called_off = false;
-  std::size_t done = 0;
-  while (done < limit && still < settled_share && !called_off) {
+  while (done < limit && !schedule.is_settled(still) && !called_off) {
     const std::size_t expected = options.iterations.value_or(
         std::min(limit, std::max(schedule.earliest_stop(), done) + 2 * watch_interval));
     executor.progress("layout", static_cast<double>(done) / static_cast<double>(expected));
-    if (options.reorder && schedule.reorders_at(done))
-      executor.timed("reorder", [&] { layout.reorder(), Trace::count({0, 48 * points + 12 * entries}); });
+    if (schedule.reorders_at(done)) reorder();
     executor.timed("attraction", [&] { layout.attract(), Trace::count({11 * entries, 4 * entries}); });
     executor.timed("repulsion", [&] { layout.repel(); });
     executor.timed("update", [&] {
@@ -100,6 +150,7 @@ void optimize(Layout& layout, const DistinctRows& distinct, const TsneOptions& o
     if (!options.iterations && done + watch_interval >= schedule.earliest_stop() &&
         done % watch_interval == 0)
       still = executor.timed("stop", [&] { return stillness.measure(layout); });
+    if (checkpoint.is_due()) executor.timed("checkpoint", [&] { course.save(layout, checkpoint); });
     if (options.callback && done % options.callback_interval == 0) {
       called_off = executor.timed("callback", [&] {
         const auto positions = positions_of_all(layout.positions(), distinct, options.dimensions);
@@ -118,7 +169,7 @@ void optimize(Layout& layout, const DistinctRows& distinct, const TsneOptions& o
   } else {
     result.stop_reason = fmt::format(
         "{}: {:.1f}% of each point's {} nearest on the map stayed the same over {} iterations",
-        still >= settled_share ? "settled" : "limit", 100 * still, stillness.neighbors(), watch_interval);
+        schedule.is_settled(still) ? "settled" : "limit", 100 * still, stillness.neighbors(), watch_interval);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "blocks/duplicates.hpp"
+#include "io/checkpoint.hpp"
 #include "lanewise/tsne.hpp"
 #include "tsne/layout.hpp"
 
@@ -16,7 +17,8 @@ std::vector<float> positions_of_all(const Matrix<float>& places, const DistinctR
                                     std::size_t dimensions);
 
 /// Moves a placed layout of the distinct rows, and sets the result's iterations, rate and stop reason.
-void optimize(Layout& layout, const DistinctRows& distinct, const TsneOptions& options, TsneResult& result,
-              Executor& executor);
+/// One that starts from a coarse map `is_laid_out`.
+void optimize(Layout& layout, bool is_laid_out, const DistinctRows& distinct, const TsneOptions& options,
+              Checkpoint& checkpoint, TsneResult& result, Executor& executor);
 
 }  // namespace lanewise

@@ -17,21 +17,27 @@
 HWY_BEFORE_NAMESPACE();
 namespace lanewise::HWY_NAMESPACE {
 
-double divergence_kernel(const Affinities& p, const Matrix<float>& positions, std::size_t begin,
-                         std::size_t end) {
+double divergence_kernel(const AttractionTile& tile, const Matrix<float>& positions) {
   const Floats d;
+  const Matrix<float> near = take_rows(positions, tile.columns);
+  const AttractionTile::Group* group = tile.groups.data();
   Buffer<float> values, spreads;
   double total = 0;
-  for (std::size_t i = begin; i < end; ++i) {
-    const auto row = p[i];
-    values.assign(round_up(row.size(), lanes), 0.0F);
+  for (std::size_t r = 0; r < tile.rows.size(); ++r) {
+    const std::size_t size = tile.rows[r].groups * AttractionTile::group_size;
+    values.assign(round_up(size + tile.overflow.size(), lanes), 0.0F);
     spreads.assign(values.size(), 1.0F);
-    for (std::size_t j = 0; j < row.size(); ++j) {
-      const float dx = positions[i][0] - positions[row[j].column][0];
-      const float dy = positions[i][1] - positions[row[j].column][1];
-      values[j] = row[j].value;
-      spreads[j] = 1 + dx * dx + dy * dy;
+    const auto set = [&, own = positions[tile.first_row + r]](std::size_t j, const float* other,
+                                                              float value) {
+      const float dx = own[0] - other[0], dy = own[1] - other[1];
+      values[j] = value, spreads[j] = 1 + dx * dx + dy * dy;
+    };
+    for (std::size_t j = 0; j < size; j += AttractionTile::group_size, ++group) {
+      for (std::size_t i = 0; i < AttractionTile::group_size; ++i)
+        set(j + i, near[group->places[i]], tile.rows[r].unit * static_cast<float>(group->weights[i]));
     }
+    for (std::size_t j = 0; j < tile.overflow.size(); ++j)
+      set(size + j, positions[tile.overflow[j].column], tile.overflow[j].value);
     Vector sum = hn::Zero(d);
     for (std::size_t j = 0; j < values.size(); j += lanes) {
       const Vector value = hn::Load(d, &values[j]);
@@ -50,10 +56,10 @@ HWY_AFTER_NAMESPACE();
 namespace lanewise {
 HWY_EXPORT(divergence_kernel);
 
-double kl_divergence(const Affinities& p, const Matrix<float>& positions, double z,
+double kl_divergence(const Attraction& p, const Matrix<float>& positions, double z,
                      const Executor& executor) {
-  const double sum = executor.sum(p.rows(), 1024, [&](std::size_t begin, std::size_t end) {
-    return HWY_DYNAMIC_DISPATCH(divergence_kernel)(p, positions, begin, end);
+  const double sum = executor.sum(p.tiles().size(), 1, [&](std::size_t tile, std::size_t) {
+    return HWY_DYNAMIC_DISPATCH(divergence_kernel)(p.tiles()[tile], positions);
   });
   // Rounding can take a perfect fit just below zero.
   return std::max(0.0, sum + std::log(z));

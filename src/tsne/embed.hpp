@@ -4,6 +4,7 @@
 #include "base/buffer.hpp"
 #include "base/executor.hpp"
 #include "blocks/duplicates.hpp"
+#include "io/checkpoint.hpp"
 #include "lanewise/tsne.hpp"
 
 namespace lanewise {
@@ -21,6 +22,6 @@ struct Embedding {
 /// Always in two dimensions. Uses neither `options.pca` nor `options.metric`, and leaves the result's report
 /// to the caller. It lists as many neighbours as wanted, if there are that many.
 Embedding embed(const Matrix<float>& points, const TsneOptions& options, std::size_t wanted_neighbors,
-                Executor& executor);
+                Checkpoint& checkpoint, Executor& executor);
 
 }  // namespace lanewise

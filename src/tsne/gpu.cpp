@@ -58,6 +58,7 @@ class GpuLayout final : public Layout {
     p_ = renumbered(p_, order);
   }
 
+  std::size_t finish_matrix() override { return p_.columns.size(); }
   void attract() override { gpu::attract(p_, motion_.positions, pull_); }
   void repel() override { z_ = repulsion_.compute(motion_.positions, push_); }
   void move(const Step& step) override { descend(motion_, pull_, push_, z_, step); }
@@ -74,6 +75,19 @@ class GpuLayout final : public Layout {
   }
 
   Matrix<float> positions() override { return take_rows(motion_.positions, inverse(row_at_)).read(); }
+
+  lanewise::Motion motion() override {
+    const Indices places = inverse(row_at_);
+    return {take_rows(motion_.positions, places).read(), take_rows(motion_.velocities, places).read(),
+            take_rows(motion_.gains, places).read()};
+  }
+
+  void go_on_from(const lanewise::Motion& motion) override {
+    const auto in_order = [&](const Matrix<float>& rows) {
+      return take_rows(Floats(device_, rows), row_at_);
+    };
+    motion_ = {in_order(motion.positions), in_order(motion.velocities), in_order(motion.gains)};
+  }
 
  private:
   const Executor& executor_;

@@ -25,8 +25,10 @@ class Layout {
   /// Each row's nearest few neighbours, nearest first. Only before they are weighed.
   virtual Matrix<std::uint32_t> nearest_neighbors(std::size_t count) = 0;
 
-  /// Renumbers the rows so that those near on the map are near in memory.
+  /// Renumbers the rows so that neighbours are near in memory. A back end may keep its first order.
   virtual void reorder() = 0;
+  /// Comes once, after any first reordering and before the steps below. Returns the matrix's entries.
+  virtual std::size_t finish_matrix() = 0;
   virtual void attract() = 0;
   virtual void repel() = 0;
   /// Moves the points by the forces last computed.
@@ -37,6 +39,10 @@ class Layout {
                                               std::span<const std::uint32_t> watched, std::size_t k) = 0;
   virtual double divergence() = 0;
   virtual Matrix<float> positions() = 0;
+
+  /// For checkpoints.
+  virtual Motion motion() = 0;
+  virtual void go_on_from(const Motion& motion) = 0;
 };
 
 std::unique_ptr<Layout> make_cpu_layout(std::size_t rows, const Executor& executor);

@@ -16,15 +16,13 @@ Stillness::Stillness(std::size_t rows, std::size_t neighbors, const Random& rand
       neighbors_(std::min(neighbors, rows - 1)) {}
 
 double Stillness::measure(Layout& layout) {
-  Matrix<std::uint32_t> now = layout.map_neighbors(crowd_, watched_, neighbors_);
+  const Matrix<std::uint32_t> now = layout.map_neighbors(crowd_, watched_, neighbors_);
   Trace::count(distance_work(watched_.size() * crowd_.size(), crowd_.size(), 2));
   std::size_t kept = 0;
-  for (std::size_t i = 0; i < before_.rows(); ++i) {
-    for (std::size_t j = 0; j < neighbors_; ++j)
-      kept += std::count(before_[i], before_[i] + neighbors_, now[i][j]);
-  }
-  before_ = std::move(now);
-  return static_cast<double>(kept) / static_cast<double>(watched_.size() * neighbors_);
+  for (std::size_t i = 0; i < before_.size(); ++i)
+    kept += std::count(now[i / neighbors_], now[i / neighbors_ + 1], before_[i]);
+  before_.assign(now.values().begin(), now.values().end());
+  return static_cast<double>(kept) / static_cast<double>(size_of_found());
 }
 
 }  // namespace lanewise

@@ -18,12 +18,15 @@ class Stillness {
   double measure(Layout& layout);
 
   std::size_t neighbors() const { return neighbors_; }
+  /// For checkpoints: what the last call found, or nothing.
+  std::vector<std::uint32_t>& last_found() { return before_; }
+  std::size_t size_of_found() const { return watched_.size() * neighbors_; }
 
  private:
   std::vector<std::uint32_t> crowd_;
   std::vector<std::uint32_t> watched_;
   std::size_t neighbors_;
-  Matrix<std::uint32_t> before_;
+  std::vector<std::uint32_t> before_;
 };
 
 }  // namespace lanewise

@@ -9,11 +9,14 @@
 
 #include "blocks/check.hpp"
 #include "blocks/pca.hpp"
+#include "blocks/probing.hpp"
 #include "gpu/choose.hpp"
 #include "tsne/affinities.hpp"
 #include "tsne/descent.hpp"
 #include "tsne/embed.hpp"
+#include "tsne/multilevel.hpp"
 #include "tsne/precomputed.hpp"
+#include "tsne/resources.hpp"
 #include "tsne/start.hpp"
 
 namespace lanewise {
@@ -32,6 +35,8 @@ void check_options(const TsneOptions& options, std::size_t rows, const Executor&
   require(options.exaggeration >= 1 && options.exaggeration <= 1e6, "exaggeration", "from 1 to 1e6",
           options.exaggeration);
   require(rate >= 1e-9 && rate <= 1e9, "the learning rate", "from 1e-9 to 1e9", rate);
+  if (options.preview && (options.precomputed || options.init || options.dimensions != 2))
+    throw InputError("tsne: a preview takes neither distances nor a start, and has two dimensions");
   if (!options.init) return;
   if (options.init->rows != rows || options.init->columns != options.dimensions) {
     throw InputError(fmt::format("tsne: the start is {} x {}, but the map needs {} x {}", options.init->rows,
@@ -48,6 +53,11 @@ struct Input {
   /// Returns their recall.
   std::function<double(Layout&, std::size_t k, const Random&)> give_neighbors;
   std::function<Matrix<float>(const Random&)> usual_start;
+  Checkpoint& checkpoint;
+  /// Called once no other function is needed any more.
+  std::function<void()> release = [] {};
+  /// If set, it stands in for the usual start and for exaggeration.
+  std::function<Matrix<float>()> coarse_start = {};
 };
 
 double usable_perplexity(double wanted, std::size_t rows, std::size_t neighbors, Executor& executor) {
@@ -76,6 +86,7 @@ Matrix<float> place_distinct(const Input& input, const TsneOptions& options, Tsn
   if (rows < 3) {
     result.stop_reason = fmt::format("trivial: {} distinct row{}", rows, rows == 1 ? "" : "s");
     executor.note("With fewer than 3 distinct rows there is nothing to lay out.");
+    input.release();
     Matrix<float> positions(rows, 2, 0.0F);
     positions[rows - 1][0] = static_cast<float>(rows - 1);
     return positions;
@@ -95,10 +106,13 @@ Matrix<float> place_distinct(const Input& input, const TsneOptions& options, Tsn
   const std::size_t list_bytes = rows * k * (sizeof(std::uint32_t) + sizeof(float));
   executor.timed("affinities",
                  [&] { layout->weigh_neighbors(perplexity), Trace::count_bytes(2 * list_bytes); });
-  executor.timed("start", [&] {
-    layout->place(choose_start(input, options, executor)), Trace::count_bytes(2 * sizeof(float) * rows);
-  });
-  optimize(*layout, input.distinct, options, result, executor);
+  layout->place(input.coarse_start ? input.coarse_start() : executor.timed("start", [&] {
+    Trace::count_bytes(2 * sizeof(float) * rows);
+    return choose_start(input, options, executor);
+  }));
+  input.release();
+  optimize(*layout, input.coarse_start != nullptr, input.distinct, options, input.checkpoint, result,
+           executor);
   result.kl_divergence = executor.timed("divergence", [&] {
     Trace::count_bytes(list_bytes);
     return layout->divergence();
@@ -123,31 +137,111 @@ TsneResult place_all(const Input& input, const TsneOptions& options, Executor& e
 }
 
 Embedding embed_points(const Matrix<float>& all, const TsneOptions& options, std::size_t wanted_neighbors,
-                       Executor& executor) {
+                       Checkpoint& checkpoint, const std::function<void()>& release, Executor& executor);
+
+constexpr std::size_t links_a_row = 5;
+
+/// The means' own result, and the positions of all rows.
+std::pair<TsneResult, Matrix<float>> map_through_means(const Matrix<float>& points,
+                                                       Matrix<std::uint32_t> links, double perplexity,
+                                                       std::uint64_t seed, Executor& executor) {
+  constexpr std::size_t rows_a_mean = 30, fewest_means = 3000;
+  const Random random = Random(seed).stream(3);
+  const CoarseRows coarse = executor.timed("coarsen", [&] {
+    executor.progress("coarsening", 0);
+    return CoarseRows(points, link_neighbors(std::exchange(links, {}), executor),
+                      std::max(fewest_means, points.rows() / rows_a_mean), random.stream(0), executor);
+  });
+  TsneOptions options;
+  options.perplexity = perplexity, options.seed = seed;
+  Checkpoint none;
+  TsneResult result = embed_points(
+                          coarse.means(), options, 0, none, [] {}, executor)
+                          .layout;
+  Matrix<float> positions =
+      executor.timed("coarsen", [&] { return coarse.spread(result.positions, random.stream(1), executor); });
+  result.stop_reason = fmt::format("preview: the rows lie around {} means", coarse.means().rows());
+  return {std::move(result), std::move(positions)};
+}
+
+bool starts_from_coarse_map(std::size_t rows, const TsneOptions& options, const Executor& executor) {
+  constexpr std::size_t fewest_rows = 200'000;
+  return options.multilevel && rows >= fewest_rows && executor.device() == nullptr && !options.init &&
+         !options.random_init && !options.learning_rate &&
+         options.exaggeration == TsneOptions().exaggeration && options.dimensions == 2 &&
+         3 * options.perplexity >= links_a_row;
+}
+
+/// `release` tells the caller that `all` is no longer needed.
+Embedding embed_points(const Matrix<float>& all, const TsneOptions& options, std::size_t wanted_neighbors,
+                       Checkpoint& checkpoint, const std::function<void()>& release, Executor& executor) {
   DistinctRows distinct = executor.timed("duplicates", [&] { return find_distinct_rows(all, executor); });
   const bool has_copies = distinct.firsts.size() < all.rows();
-  const Matrix<float> firsts = has_copies ? take_rows(all, distinct.firsts) : Matrix<float>();
+  Matrix<float> firsts = has_copies ? take_rows(all, distinct.firsts) : Matrix<float>();
+  if (has_copies) release();
   const Matrix<float>& points = has_copies ? firsts : all;
   const std::size_t listed = std::min(wanted_neighbors, points.rows() - 1);
   Matrix<std::uint32_t> neighbors(points.rows(), 0);
+  const bool is_multilevel = starts_from_coarse_map(points.rows(), options, executor);
+  Matrix<std::uint32_t> links;
   const auto give_neighbors = [&](Layout& layout, std::size_t k, const Random& random) {
     const double recall = layout.find_neighbors(points, k, random);
     if (listed > 0 && listed <= k) neighbors = layout.nearest_neighbors(listed);
+    if (is_multilevel) links = layout.nearest_neighbors(links_a_row);
     return recall;
   };
   const auto start = [&](const Random& random) { return starting_positions(points, random, executor); };
-  TsneResult layout = place_all({distinct, points.rows(), give_neighbors, start}, options, executor);
-  // At a low perplexity, t-SNE's own search is for too few.
-  if (neighbors.columns() < listed) {
-    neighbors = executor.timed("neighbors", [&] {
-      return nearest_first(find_neighbors(points, listed, Random(options.seed).stream(0), executor), listed,
-                           executor);
-    });
-  }
+  // A wide view of the means keeps the coarse layout as well as exaggeration would.
+  constexpr double perplexity_of_means = 100;
+  const std::function coarse_start = [&] {
+    return map_through_means(points, std::move(links), perplexity_of_means, options.seed, executor).second;
+  };
+  const auto finish_with_points = [&] {
+    // At a low perplexity, t-SNE's own search is for too few.
+    if (neighbors.columns() < listed) {
+      neighbors = executor.timed("neighbors", [&] {
+        return nearest_first(find_neighbors(points, listed, Random(options.seed).stream(0), executor), listed,
+                             executor);
+      });
+    }
+    firsts = {}, release();
+  };
+  TsneResult layout = place_all({distinct, points.rows(), give_neighbors, start, checkpoint,
+                                 finish_with_points, is_multilevel ? coarse_start : nullptr},
+                                options, executor);
   return {std::move(layout), std::move(distinct), std::move(neighbors)};
 }
 
-TsneResult embed_distances(const DataView& distances, const TsneOptions& options, Executor& executor) {
+Embedding preview(const Matrix<float>& points, const TsneOptions& options, std::size_t wanted_neighbors,
+                  Executor& executor) {
+  constexpr std::size_t probes = 6;
+  DistinctRows distinct = executor.timed("duplicates", [&] { return find_distinct_rows(points, executor); });
+  const bool has_copies = distinct.firsts.size() < points.rows();
+  const Matrix<float> firsts = has_copies ? take_rows(points, distinct.firsts) : Matrix<float>();
+  const Matrix<float>& rows = has_copies ? firsts : points;
+  Checkpoint none;
+  if (!probing::is_worthwhile(rows.rows(), links_a_row)) {
+    executor.note("With so few rows the full map is as quick as a preview, so this is that.");
+    return embed_points(
+        points, options, wanted_neighbors, none, [] {}, executor);
+  }
+  Embedding found{{}, std::move(distinct), {}};
+  double recall = 0;
+  Matrix<std::uint32_t> links = executor.timed("neighbors", [&] {
+    const Neighbors near = approximate_neighbors(rows, std::max(links_a_row, wanted_neighbors),
+                                                 Random(options.seed).stream(0), executor, probes);
+    recall = near.recall, found.neighbors = nearest_first(near, wanted_neighbors, executor);
+    return nearest_first(near, links_a_row, executor);
+  });
+  auto [result, positions] =
+      map_through_means(rows, std::move(links), options.perplexity, options.seed, executor);
+  result.positions = positions_of_all(positions, found.distinct, 2), result.neighbor_recall = recall;
+  found.layout = std::move(result);
+  return found;
+}
+
+TsneResult embed_distances(const DataView& distances, const TsneOptions& options, Checkpoint& checkpoint,
+                           Executor& executor) {
   const DistinctRows distinct = executor.timed("duplicates", [&] {
     check_distances(distances, distances.rows(), executor);
     return find_coincident_rows(distances, executor);
@@ -161,29 +255,39 @@ TsneResult embed_distances(const DataView& distances, const TsneOptions& options
   const auto start = [&](const Random& random) {
     return starting_positions(std::exchange(neighbors, {}), random, executor);
   };
-  return place_all({distinct, most_listed(distances), give_neighbors, start}, options, executor);
+  return place_all({distinct, most_listed(distances), give_neighbors, start, checkpoint}, options, executor);
 }
 
 }  // namespace
 
 Embedding embed(const Matrix<float>& points, const TsneOptions& options, std::size_t wanted_neighbors,
-                Executor& executor) {
+                Checkpoint& checkpoint, Executor& executor) {
   if (options.precomputed || options.dimensions != 2)
     throw InputError("map: it takes no precomputed distances, and has two dimensions; `tsne` can do both");
   check_options(options, points.rows(), executor);
-  return embed_points(points, options, wanted_neighbors, executor);
+  if (options.preview) return preview(points, options, wanted_neighbors, executor);
+  return embed_points(
+      points, options, wanted_neighbors, checkpoint, [] {}, executor);
 }
 
 TsneResult tsne(const DataView& data, const TsneOptions& options, const Context& context) {
   TsneResult result;
   gpu::run_on_device(context, data.rows() >= fewest_rows_for_gpu_layout, [&](Executor& executor) {
     check_options(options, data.rows(), executor);
-    const auto reduce = [&] {
-      check_matrix(data, "tsne", executor);
-      return reduce_columns({data, options.metric == Metric::cosine, executor}, options.pca, executor);
-    };
-    result = options.precomputed ? embed_distances(data, options, executor)
-                                 : embed_points(executor.timed("pca", reduce), options, 0, executor).layout;
+    if (executor.device() == nullptr) require_tsne_memory(data, options, false);
+    if (!options.precomputed) executor.timed("pca", [&] { check_matrix(data, "tsne", executor); });
+    Checkpoint checkpoint = open_tsne_checkpoint(data, options, executor);
+    if (options.precomputed) {
+      result = embed_distances(data, options, checkpoint, executor);
+    } else {
+      Matrix<float> points = executor.timed("pca", [&] {
+        return reduce_columns({data, options.metric == Metric::cosine, executor}, options.pca, executor);
+      });
+      result = (options.preview ? preview(points, options, 0, executor)
+                                : embed_points(
+                                      points, options, 0, checkpoint, [&] { points = {}; }, executor))
+                   .layout;
+    }
     result.report = executor.report();
   });
   return result;

@@ -36,6 +36,25 @@ TEST_P(NeighborSearch, ApproximateReportsItsTrueRecall) {
   EXPECT_NEAR(found.recall, recall, 0.01);
 }
 
+TEST(NeighborSearch, LargeTablesKeepTheirRecallWithSmallCells) {
+  const Matrix<float> points = blobs(170'000, 6, 5, 1, 2);
+  const Neighbors found = approximate_neighbors(points, 10, Random(0), Executor());
+  const double recall = true_recall(points, found.ids);
+  EXPECT_GT(recall, 0.975);
+  EXPECT_NEAR(found.recall, recall, 0.015);
+}
+
+TEST_P(NeighborSearch, SmallCellsHoldNearlyEveryRowAtItsNearestCenter) {
+  const Matrix<float> points = blobs(3000, 5, 7, 1, 2);
+  const Cells cells = make_small_cells(points, 20, Random(0), Executor());
+  const Nearest nearest = find_nearest(points, cells.centers, Executor());
+  const std::vector<std::uint32_t> cell_of = cells.groups.keys();
+  EXPECT_GE(cells.groups.size(), 150U);
+  EXPECT_GT(std::inner_product(cell_of.begin(), cell_of.end(), nearest.place.begin(), 0, std::plus(),
+                               std::equal_to()),
+            2990);
+}
+
 TEST_P(NeighborSearch, TheIndexFindsEachQuerysOwnNeighbors) {
   for (const std::size_t rows : {5, 700, 10'100}) {
     // Whole numbers, so that many points are equally near.

@@ -112,6 +112,7 @@ def test_map_of_the_smallest_tables(lanewise, text):
         ["kmeans"],
         ["probe"],
         ["compare"],
+        *(["graph", verb] for verb in ("embed", "cluster", "coarsen")),
         *(["tree", verb] for verb in ("fit", "predict", "show")),
     ],
 )
@@ -128,7 +129,7 @@ def test_the_docs_examples_run(lanewise, root):
         line
         for page in pages
         for line in re.findall(
-            r"^\S*lanewise ((?:\w+|net run|(?:tree|butterfly) .*?) examples/.*|tree show .*)$",
+            r"^\S*lanewise ((?:\w+|net run|(?:tree|butterfly|graph) .*?) examples/.*|tree show .*)$",
             page.read_text(),
             re.M,
         )
@@ -140,6 +141,8 @@ def test_the_docs_examples_run(lanewise, root):
             assert [pair["subject"] for pair in report["pairs"]] == ["close", "distant", "unrelated"]
         elif example.startswith("net"):
             assert report["output"] and report["interactions"] > 0
+        elif "villages" in example:
+            assert 60 in (report.get("nodes"), report.get("rows"))
         elif example.startswith("sim"):
             assert report["particles"] > 0 and report["final"]["time"] > 0
         elif example.startswith("compare"):

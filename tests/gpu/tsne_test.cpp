@@ -113,6 +113,7 @@ TEST_P(DeviceTsne, AReorderedLayoutFollowsTheCpus) {
     layout->place(map_of_span(rows, 10));
     for (int iteration = 0; iteration < 2; ++iteration) {
       layout->reorder();
+      if (iteration == 0) layout->finish_matrix();
       layout->attract();
       layout->repel();
       layout->move({2, static_cast<float>(rows), 0.8F});

@@ -1,9 +1,12 @@
 #include "support/forces.hpp"
 
+#include <set>
+
 #include "support/targets.hpp"
 #include "tsne/attraction.hpp"
 #include "tsne/curve.hpp"
 #include "tsne/divergence.hpp"
+#include "tsne/ordering.hpp"
 #include "tsne/repulsion.hpp"
 #include "tsne/update.hpp"
 
@@ -46,34 +49,47 @@ TEST(Forces, TheGridStaysBoundedAsTheMapWidens) {
   }
 }
 
-Affinities affinities_of(const Matrix<float>& points, std::size_t k, double perplexity) {
+Choices choices_of(const Matrix<float>& points, std::size_t k, double perplexity) {
   const Executor executor;
-  return make_affinities(exact_neighbors(points, all_indices(points.rows()), k, executor), perplexity,
-                         executor);
+  return make_choices(exact_neighbors(points, all_indices(points.rows()), k, executor), perplexity, executor);
 }
 
-void expect_attraction(const Affinities& p, const std::vector<std::uint32_t>& order, const Matrix<float>& y) {
+Affinities whole(const Choices& choices) { return make_affinities(choices, 0, choices.rows(), Executor()); }
+
+void expect_attraction(Choices choices, const std::vector<std::uint32_t>& order, const Matrix<float>& y) {
   const Executor executor;
-  Attraction attraction;
-  attraction.pack(p, order, executor);
+  const Affinities p = whole(choices);
+  renumber(choices, order, executor);
+  const Attraction attraction(choices, executor);
   Matrix<float> pull(p.rows(), 2);
   attraction.compute(take_rows(y, order), pull, executor);
   EXPECT_LT(relative_error(pull, take_rows(exact_attraction(p, y), order)), 1e-4);
+  EXPECT_NEAR(kl_divergence(attraction, take_rows(y, order), 1e9, executor), exact_divergence(p, y, 1e9),
+              1e-4);
 }
 
-TEST_P(Forces, AttractionInAnyOrder) {
-  const Affinities p = affinities_of(normal_rows(701, 6), 45, 15);
+TEST_P(Forces, AttractionAndDivergenceInAnyOrder) {
+  const Choices choices = choices_of(normal_rows(701, 6), 45, 15);
   const Matrix<float> y = map_of_span(701, 40);
-  expect_attraction(p, all_indices(701), y);
-  expect_attraction(p, hilbert_order(y, Executor()), y);
+  expect_attraction(choices, all_indices(701), y);
+  expect_attraction(choices, hilbert_order(y, Executor()), y);
 }
 
+// It is also packed in several blocks of rows.
 TEST_P(Forces, AttractionToAHubWithMoreNeighborsThanATileHolds) {
   constexpr std::size_t n = 70'001;
   Neighbors star{{n, 1, 0U}, {n, 1, 1.0F}};
   star.ids[0][0] = 1;
   const Matrix<float> y = map_of_span(n, 40);
-  expect_attraction(make_affinities(star, 1, Executor()), hilbert_order(y, Executor()), y);
+  expect_attraction(make_choices(star, 1, Executor()), hilbert_order(y, Executor()), y);
+}
+
+TEST(ForcesLarge, TheBestOrderGathersNeighborsThatTheStartDoesNotShow) {
+  const Executor executor;
+  const Choices choices = choices_of(blobs(12'000, 8, 40), 90, 30);
+  const std::vector<std::uint32_t> order = best_order(choices, map_of_span(12'000, 1), executor);
+  EXPECT_TRUE(std::ranges::equal(std::set(order.begin(), order.end()), all_indices(12'000)));
+  EXPECT_LT(scatter_of(choices, order, executor), scatter_of(choices, all_indices(12'000), executor) / 4);
 }
 
 TEST_P(Forces, CalibrationReachesThePerplexityAtAnyScale) {
@@ -87,13 +103,13 @@ TEST_P(Forces, AffinitiesAreTheMeanOfBothDirections) {
   const Matrix<float> points = normal_rows(301, 4);
   Neighbors neighbors = exact_neighbors(points, all_indices(301), 15, Executor());
   calibrate(neighbors.squared_distances, 5, Executor());
-  expect_mean_of_both_directions(affinities_of(points, 15, 5), neighbors.ids, neighbors.squared_distances);
-}
-
-TEST_P(Forces, Divergence) {
-  const Affinities p = affinities_of(normal_rows(301, 4), 15, 5);
-  const Matrix<float> y = map_of_span(301, 20);
-  EXPECT_NEAR(kl_divergence(p, y, 900, Executor()), exact_divergence(p, y, 900), 1e-5);
+  const Choices choices = choices_of(points, 15, 5);
+  Matrix<float> rounded(301, 15);
+  for (std::size_t i = 0; i < rounded.values().size(); ++i) {
+    rounded.values()[i] = choices.probability(i / 15, i % 15);
+    ASSERT_NEAR(rounded.values()[i], neighbors.squared_distances.values()[i], 1e-5);
+  }
+  expect_mean_of_both_directions(whole(choices), neighbors.ids, rounded);
 }
 
 TEST_P(Forces, Update) {

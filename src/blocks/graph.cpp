@@ -1,0 +1,127 @@
+#include "blocks/graph.hpp"
+
+#include <algorithm>
+
+#include "base/index_map.hpp"
+
+namespace lanewise {
+namespace {
+
+/// `list(begin, end)` gives a function that appends the edges of one of those nodes.
+template <class List>
+Graph collect_edges(std::size_t nodes, const Executor& executor, const List& list) {
+  constexpr std::size_t grain = 4096;
+  Graph graph{std::vector<std::size_t>(nodes + 1), {}, std::vector<float>(nodes)};
+  auto parts = executor.map_chunks(nodes, grain, [&](std::size_t begin, std::size_t end) {
+    Buffer<Graph::Edge> edges;
+    auto own_list = list(begin, end);
+    for (std::size_t node = begin; node < end; ++node) {
+      const std::size_t before = edges.size();
+      own_list(node, edges);
+      graph.starts[node + 1] = edges.size() - before;
+    }
+    return edges;
+  });
+  std::partial_sum(graph.starts.begin(), graph.starts.end(), graph.starts.begin());
+  graph.edges.resize(graph.starts.back());
+  executor.parallel_for(parts.size(), 1, [&](std::size_t part, std::size_t) {
+    std::ranges::copy(std::exchange(parts[part], {}), graph.edges.data() + graph.starts[part * grain]);
+  });
+  return graph;
+}
+
+}  // namespace
+
+float Graph::degree(std::size_t node) const {
+  double sum = 0;
+  for (const Edge& edge : (*this)[node]) sum += edge.weight;
+  return static_cast<float>(sum);
+}
+
+Graph make_graph(std::size_t nodes, std::vector<Arc> arcs, const Executor& executor) {
+  // An arc is listed at its head too, with its sign turned.
+  std::vector<std::size_t> starts(nodes + 2);
+  std::vector<float> loops(nodes);
+  for (const Arc& arc : arcs) loops[arc.from] += arc.from == arc.to ? arc.weight : 0;
+  std::erase_if(arcs, [](const Arc& arc) { return arc.from == arc.to || arc.weight == 0; });
+  for (const Arc& arc : arcs) ++starts[arc.from + 2], ++starts[arc.to + 2];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  Buffer<Graph::Edge> ends(starts.back());
+  for (const Arc& arc : std::exchange(arcs, {})) {
+    ends[starts[arc.from + 1]++] = {arc.to, arc.weight};
+    ends[starts[arc.to + 1]++] = {arc.from, -arc.weight};
+  }
+  Graph graph = collect_edges(nodes, executor, [&](std::size_t, std::size_t) {
+    return [&](std::size_t node, Buffer<Graph::Edge>& edges) {
+      const std::span own(ends.data() + starts[node], ends.data() + starts[node + 1]);
+      std::ranges::sort(own, {},
+                        [](const Graph::Edge& end) { return std::pair(end.to, std::abs(end.weight)); });
+      for (auto end = own.begin(); end != own.end();) {
+        const std::uint32_t to = end->to;
+        float out = 0, in = 0;
+        for (; end != own.end() && end->to == to; ++end)
+          (end->weight > 0 ? out : in) += std::abs(end->weight);
+        edges.push_back({to, std::max(out, in)});
+      }
+    };
+  });
+  for (std::size_t node = 0; node < nodes; ++node)
+    graph.masses[node] = graph[node].empty() && loops[node] == 0 ? 1 : graph.degree(node) + loops[node];
+  return graph;
+}
+
+Graph contract(const Graph& graph, const Groups& groups, const Executor& executor) {
+  const std::vector<std::uint32_t> group_of = groups.keys();
+  Graph coarse = collect_edges(groups.size(), executor, [&](std::size_t begin, std::size_t end) {
+    std::size_t most = 0;
+    for (std::size_t group = begin; group < end; ++group) {
+      std::size_t count = 0;
+      for (const std::uint32_t member : groups[group]) count += graph[member].size();
+      most = std::max(most, std::min(count, groups.size()));
+    }
+    return [&, places = IndexMap(4 * most)](std::size_t group, Buffer<Graph::Edge>& edges) mutable {
+      const std::size_t first = edges.size();
+      for (const std::uint32_t member : groups[group]) {
+        for (const auto [to, weight] : graph[member]) {
+          if (group_of[to] == group) continue;
+          const std::size_t place = first + places.find_or_add(group_of[to]);
+          if (place == edges.size()) edges.push_back({group_of[to], 0});
+          edges[place].weight += weight;
+        }
+      }
+      places.clear();
+    };
+  });
+  for (std::size_t node = 0; node < graph.nodes(); ++node)
+    coarse.masses[group_of[node]] += graph.masses[node];
+  return coarse;
+}
+
+std::vector<std::vector<std::uint32_t>> connected_components(const Graph& graph) {
+  std::vector<std::vector<std::uint32_t>> components;
+  std::vector<std::uint8_t> is_reached(graph.nodes());
+  for (std::uint32_t first = 0; first < graph.nodes(); ++first) {
+    if (std::exchange(is_reached[first], 1) != 0) continue;
+    std::vector<std::uint32_t>& reached = components.emplace_back(1, first);
+    for (std::size_t next = 0; next < reached.size(); ++next) {
+      for (const Graph::Edge& edge : graph[reached[next]]) {
+        if (std::exchange(is_reached[edge.to], 1) == 0) reached.push_back(edge.to);
+      }
+    }
+  }
+  return components;
+}
+
+Graph take_nodes(const Graph& graph, std::span<const std::uint32_t> nodes, const Executor& executor) {
+  Buffer<std::uint32_t> place(graph.nodes());
+  for (std::uint32_t i = 0; i < nodes.size(); ++i) place[nodes[i]] = i;
+  Graph taken = collect_edges(nodes.size(), executor, [&](std::size_t, std::size_t) {
+    return [&](std::size_t i, Buffer<Graph::Edge>& edges) {
+      for (const auto [to, weight] : graph[nodes[i]]) edges.push_back({place[to], weight});
+    };
+  });
+  for (std::size_t i = 0; i < nodes.size(); ++i) taken.masses[i] = graph.masses[nodes[i]];
+  return taken;
+}
+
+}  // namespace lanewise

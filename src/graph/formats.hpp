@@ -1,0 +1,24 @@
+// What the readers of graphs give, before it is checked.
+#pragma once
+
+#include <optional>
+
+#include "io/source.hpp"
+#include "io/sparse.hpp"
+
+namespace lanewise::graph {
+
+struct ListedEdges {
+  std::size_t nodes = 0;
+  std::vector<ListedCell> cells;
+  std::vector<std::string> names;
+};
+
+/// None if the text is something else. With `must_be`, that is an error.
+std::optional<ListedEdges> read_metis(const Source& text, bool must_be, const Executor& executor);
+
+ListedEdges edges_of_table(const Table& table, Executor& executor);
+/// Whether the names above the edges are themselves an edge.
+bool header_is_an_edge(const Table& table);
+
+}  // namespace lanewise::graph

@@ -1,0 +1,99 @@
+#include "graph/read.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "graph/formats.hpp"
+#include "io/arrays.hpp"
+#include "io/cells.hpp"
+#include "io/encoding.hpp"
+#include "io/formats.hpp"
+#include "io/lines.hpp"
+#include "io/signature.hpp"
+
+namespace lanewise::graph {
+namespace {
+
+/// So that a few bytes cannot ask for all memory.
+constexpr std::size_t most_nodes_without_edges = 10'000'000;
+
+ListedEdges edges_of_matrix(const Source& text, Executor& executor) {
+  MarketCells matrix = read_market_cells(text, executor);
+  if (matrix.rows != matrix.columns) {
+    throw InputError(fmt::format("{}: this is {} x {}, but a graph's matrix is square", text.name,
+                                 matrix.rows, matrix.columns));
+  }
+  if (std::ranges::any_of(matrix.cells, [](const ListedCell& cell) { return cell.value < 0; }))
+    executor.note("The matrix has negative entries, so the weights are their absolute values.");
+  return {matrix.rows, std::move(matrix.cells), {}};
+}
+
+/// SNAP's and KONECT's comments, which are no header.
+std::size_t comment_lines(std::string_view text) {
+  std::size_t count = 0;
+  for (; text.starts_with('#') || text.starts_with('%'); ++count) {
+    take_run(text, [](char c) { return !is_line_end(c); });
+    if (!take_prefix(text, "\r\n") && !text.empty()) text.remove_prefix(1);
+  }
+  return count;
+}
+
+ListedEdges read_edges(const Source& source, ReadOptions options, const ExtraReader& read_extra,
+                       Executor& executor) {
+  if (find_signature(source.bytes) == nullptr && !is_npy(source.bytes)) {
+    const Source text = as_utf8(source, options.encoding, executor);
+    if (is_matrix_market(text.bytes)) return edges_of_matrix(text, executor);
+    const std::string name = lower_case(source.name) + '.';
+    const bool must_be_metis =
+        std::ranges::any_of(std::array{".graph.", ".mgraph.", ".metis."}, [&](const char* ending) {
+          return name.ends_with(ending) || name.ends_with(std::string(ending) + "gz.");
+        });
+    if (auto edges = read_metis(text, must_be_metis, executor)) return std::move(*edges);
+    if (options.skip == 0) options.skip = comment_lines(text.bytes);
+  }
+  const auto parse = [&] {
+    return parse_source(source, options, {"cpu", executor.threads(), {}}, read_extra);
+  };
+  Table table = parse();
+  // Names with blanks between them look like one column of text.
+  if (!options.delimiter && table.columns.size() == 1) options.delimiter = ' ', table = parse();
+  if (!options.header && header_is_an_edge(table)) options.header = false, table = parse();
+  for (const std::string& note : table.report.notes) executor.note(note);
+  return edges_of_table(table, executor);
+}
+
+}  // namespace
+
+GraphFile read_graph(const std::string& path, const ReadOptions& options, const ExtraReader& read_extra,
+                     Executor& executor) {
+  // Far lighter edges would vanish in float32.
+  constexpr double lightest = 1e-12;
+  const Source source = open_source(path, executor);
+  ListedEdges listed = read_edges(source, options, read_extra, executor);
+  if (listed.nodes > 2 * listed.cells.size() + most_nodes_without_edges) {
+    throw InputError(fmt::format("{}: the limit is {} nodes that have no edge; correct the count",
+                                 source.name, most_nodes_without_edges));
+  }
+  double heaviest = 0;
+  for (const ListedCell& cell : listed.cells) {
+    if (!std::isfinite(cell.value)) {
+      throw InputError(fmt::format("{}: the weight between nodes {} and {} is {}; it must be a number",
+                                   source.name, cell.row + 1, cell.column + 1, cell.value));
+    }
+    heaviest = std::max(heaviest, std::abs(cell.value));
+  }
+  std::vector<Arc> arcs;
+  arcs.reserve(listed.cells.size());
+  for (const auto [from, to, weight] : std::exchange(listed.cells, {})) {
+    if (weight != 0)
+      arcs.push_back({from, to, static_cast<float>(std::max(std::abs(weight) / heaviest, lightest))});
+  }
+  GraphFile file{source.name, make_graph(listed.nodes, std::move(arcs), executor), heaviest,
+                 std::move(listed.names)};
+  if (file.graph.edges.empty())
+    throw InputError(fmt::format("{}: no edge joins two different nodes; a graph needs one", source.name));
+  return file;
+}
+
+}  // namespace lanewise::graph

@@ -1,0 +1,184 @@
+// The coarsest graph is solved densely. On each finer one, the vectors are copied to the merged nodes, a
+// Chebyshev polynomial damps what lies above them, and Rayleigh-Ritz sorts them (Zhou et al., 2006).
+#include "graph/spectrum.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "blocks/coarsen.hpp"
+#include "blocks/pca.hpp"
+#include "blocks/product.hpp"
+#include "graph/laplacian.hpp"
+
+namespace lanewise::graph {
+namespace {
+
+constexpr std::size_t spare_vectors = 5, coarsest_nodes = 120;
+/// A round should raise the lowest modes this much over those beyond the vectors; more would cost digits.
+constexpr double gain_of_a_round = 20;
+
+double volume_of(const Graph& graph) { return std::reduce(graph.masses.begin(), graph.masses.end(), 0.0); }
+
+/// Solves stiffness x = value x gram x. `sums` are the basis's products with the constant vector of length 1;
+/// moving that one below 0 keeps it apart from those of separate components.
+EigenPairs solve_projected(Matrix<double> stiffness, const Matrix<double>& gram,
+                           std::span<const double> sums) {
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    for (std::size_t j = 0; j < sums.size(); ++j) stiffness[i][j] -= sums[i] * sums[j];
+  }
+  return generalized_eigenpairs(stiffness, gram);
+}
+
+Spectrum solve_densely(const Graph& graph, std::size_t width) {
+  const std::size_t n = graph.nodes();
+  const double volume = volume_of(graph);
+  Matrix<double> stiffness(n, n, 0.0), gram(n, n, 0.0);
+  std::vector<double> sums(n);
+  for (std::size_t node = 0; node < n; ++node) {
+    sums[node] = gram[node][node] = graph.masses[node] / volume;
+    for (const auto [to, weight] : graph[node])
+      stiffness[node][node] += weight / volume, stiffness[node][to] -= weight / volume;
+  }
+  EigenPairs pairs = solve_projected(std::move(stiffness), gram, sums);
+  pairs.values.resize(width);
+  Spectrum lowest{std::move(pairs.values), {n, width}};
+  for (std::size_t node = 0; node < n; ++node) std::copy_n(pairs.vectors[node], width, lowest.vectors[node]);
+  return lowest;
+}
+
+class Refiner {
+ public:
+  Refiner(const Graph& graph, Spectrum& modes, const Executor& executor)
+      : graph_(graph), modes_(modes), executor_(executor), other_(graph.nodes(), modes.values.size()) {
+    for (std::size_t node = 0; node < graph.nodes(); ++node)
+      ceiling_ = std::max(ceiling_, 2.0 * graph.degree(node) / graph.masses[node]);
+  }
+
+  void round(std::size_t most_steps) { filter(most_steps), sort(); }
+
+ private:
+  void filter(std::size_t most_steps) {
+    const double cut = std::clamp(modes_.values.back(), 1e-12, 0.9 * ceiling_);
+    const double middle = (ceiling_ + cut) / 2, reach = (ceiling_ - cut) / 2;
+    const double steps = std::clamp(std::acosh(gain_of_a_round) / std::acosh(middle / reach), 2.0,
+                                    static_cast<double>(most_steps));
+    for (int step = 0; step < static_cast<int>(steps); ++step, std::swap(modes_.vectors, other_)) {
+      const double factor = (step == 0 ? 1 : 2) / reach;
+      const Blend blend{static_cast<float>(-factor), static_cast<float>(factor * middle),
+                        step == 0 ? 0.0F : -1.0F};
+      apply_laplacian(graph_, modes_.vectors, other_, blend, executor_);
+    }
+  }
+
+  /// The vectors' products, weighted by mass, with A times them, with themselves and with the constant.
+  Matrix<double> project() {
+    constexpr std::size_t run = 128;
+    const std::size_t width = other_.columns();
+    apply_laplacian(graph_, modes_.vectors, other_, {1, 0, 0}, executor_);
+    const auto parts = executor_.map_chunks(
+        graph_.nodes(), ceil_div(graph_.nodes(), 32), [&](std::size_t begin, std::size_t end) {
+          Matrix<double> sums(2 * width + 1, width, 0.0);
+          Matrix<float> weighted(run, width), own(sums.rows(), width);
+          for (std::size_t first = begin; first < end; first += run) {
+            const std::size_t count = std::min(run, end - first);
+            std::ranges::fill(own.values(), 0.0F);
+            for (std::size_t i = 0; i < count; ++i) {
+              const float mass = graph_.masses[first + i], *row = modes_.vectors[first + i];
+              float *to = weighted[i], *total = own[2 * width];
+              for (std::size_t v = 0; v < width; ++v) total[v] += to[v] = mass * row[v];
+            }
+            const LeftFactor left{weighted[0], width, count, 1, width};
+            add_product(left, other_[first], width, width, own[0], width);
+            add_product(left, modes_.vectors[first], width, width, own[width], width);
+            std::ranges::transform(sums.values(), own.values(), sums[0], std::plus());
+          }
+          return sums;
+        });
+    Matrix<double> sums(2 * width + 1, width, 0.0);
+    const double volume = volume_of(graph_);
+    for (const Matrix<double>& part : parts)
+      std::ranges::transform(sums.values(), part.values(), sums[0],
+                             [&](double a, double b) { return a + b / volume; });
+    return sums;
+  }
+
+  void sort() {
+    const std::size_t width = other_.columns();
+    const Matrix<double> sums = project();
+    Matrix<double> stiffness(width, width), gram(width, width);
+    std::copy(sums[0], sums[width], stiffness[0]);
+    std::copy(sums[width], sums[2 * width], gram[0]);
+    const EigenPairs pairs = solve_projected(std::move(stiffness), gram, {sums[2 * width], width});
+    modes_.values = pairs.values;
+    const Buffer<float> turn(pairs.vectors.values().begin(), pairs.vectors.values().end());
+    executor_.parallel_for(graph_.nodes(), 1024, [&](std::size_t begin, std::size_t end) {
+      std::fill(other_[begin], other_[end], 0.0F);
+      add_product({modes_.vectors[begin], end - begin, width, width, 1}, turn.data(), width, width,
+                  other_[begin], width);
+    });
+    std::swap(modes_.vectors, other_);
+  }
+
+  const Graph& graph_;
+  Spectrum& modes_;
+  const Executor& executor_;
+  Matrix<float> other_;
+  /// No eigenvalue is higher.
+  double ceiling_ = 0;
+};
+
+void converge(const Graph& graph, std::size_t count, Spectrum& modes, Executor& executor) {
+  constexpr std::size_t first_steps = 16, most_steps = 2000, most_rounds = 60;
+  constexpr double tolerance = 0.03;
+  // A mode that the coarse graphs lacked takes some rounds to show, which a small graph can spare.
+  const std::size_t fewest_rounds = std::clamp<std::size_t>(1'000'000 / graph.edges.size(), 1, 20);
+  Refiner refiner(graph, modes, executor);
+  refiner.round(first_steps);
+  for (std::size_t round = 1; round <= most_rounds; ++round) {
+    const std::vector<double> before = modes.values;
+    refiner.round(most_steps);
+    double fall = 0;
+    for (std::size_t i = 1; i <= count; ++i)
+      fall = std::max(fall, (before[i] - modes.values[i]) / std::max(before[i], 1e-10));
+    if (round >= fewest_rounds && fall < tolerance) return;
+  }
+  executor.note(fmt::format("The eigenvalues were still falling after {} rounds.", most_rounds));
+}
+
+}  // namespace
+
+Spectrum lowest_modes(Graph graph, std::size_t count, const Random& random, Executor& executor) {
+  const std::size_t components = connected_components(graph).size();
+  const std::size_t width = round_up(std::max(count + 1, components) + spare_vectors, product_width);
+  std::vector<Graph> finer;
+  Coarsener coarsener(std::move(graph), 1, random, executor);
+  executor.timed("coarsen", [&] {
+    for (Graph before = coarsener.graph(); coarsener.step(std::max(coarsest_nodes, 3 * width));
+         before = coarsener.graph()) {
+      Trace::count_bytes(4 * std::span(before.edges).size_bytes());
+      finer.push_back(std::move(before));
+    }
+  });
+  return executor.timed("spectrum", [&] {
+    Spectrum modes = solve_densely(coarsener.graph(), std::min(width, coarsener.graph().nodes()));
+    for (std::size_t level = finer.size(); level-- > 0; finer.pop_back()) {
+      modes.vectors = take_rows(modes.vectors, coarsener.steps()[level].keys());
+      if (level == 0) {
+        converge(finer[0], count, modes, executor);
+      } else {
+        // A coarser graph's steps cost less, and reach farther.
+        const double steps = 20 * std::pow(1.5, std::min<std::size_t>(level, 12));
+        Refiner(finer[level], modes, executor).round(static_cast<std::size_t>(steps));
+      }
+    }
+    Spectrum wanted{std::vector<double>(count), {modes.vectors.rows(), count}};
+    for (std::size_t i = 0; i < count; ++i)
+      wanted.values[i] = i + 1 < components ? 0 : std::max(modes.values[i + 1], 0.0);
+    for (std::size_t node = 0; node < modes.vectors.rows(); ++node)
+      std::copy_n(modes.vectors[node] + 1, count, wanted.vectors[node]);
+    return wanted;
+  });
+}
+
+}  // namespace lanewise::graph

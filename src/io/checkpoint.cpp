@@ -1,0 +1,120 @@
+#include "io/checkpoint.hpp"
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <filesystem>
+
+#include "base/view.hpp"
+#include "io/cells.hpp"
+
+namespace lanewise {
+namespace {
+
+constexpr const char* checkpoint_format = "1";
+
+std::string tensors_crc(const Tensors& tensors) {
+  std::uint64_t crc = 0;
+  for (const auto& [name, tensor] : tensors) crc = extend_crc(extend_crc(crc, name), tensor.bytes);
+  return std::to_string(crc);
+}
+
+}  // namespace
+
+std::uint64_t extend_crc(std::uint64_t crc, std::string_view bytes) {
+  return bytes.empty() ? crc : crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+std::string fingerprint_of(const DataView& data, const Executor& executor) {
+  const auto parts = executor.map_chunks(data.rows(), 4096, [&](std::size_t begin, std::size_t end) {
+    std::uint64_t crc = 0;
+    std::vector<double> values;
+    for (std::size_t row = begin; row < end; ++row) {
+      if (const SparseView* sparse = data.sparse()) {
+        values.assign(1, -1);
+        for (auto entry = sparse->starts[row]; entry < sparse->starts[row + 1]; ++entry)
+          values.insert(values.end(),
+                        {static_cast<double>(sparse->entry_columns[entry]), entry_at(*sparse, entry)});
+      } else {
+        values.resize(data.columns());
+        read_row(*data.dense(), row, values.data());
+      }
+      crc = extend_crc(crc, tensor_of(values).bytes);
+    }
+    return crc;
+  });
+  return fmt::format("{} x {}, {}", data.rows(), data.columns(), extend_crc(0, tensor_of(parts).bytes));
+}
+
+Checkpoint::Checkpoint(std::string path, const CheckpointKind& kind, Fingerprint fingerprint,
+                       double every_seconds)
+    : path_(std::move(path)), kind_(kind), fingerprint_(std::move(fingerprint)), interval_(every_seconds) {}
+
+void Checkpoint::open(Executor& executor) {
+  if (std::filesystem::exists(path_)) return load(executor);
+  const OutputFile trial(path_);
+}
+
+void Checkpoint::load(Executor& executor) {
+  executor.timed("checkpoint", [&] {
+    source_ = open_source(path_, executor);
+    try {
+      stored_ = parse_safetensors(source_->bytes);
+      check_header();
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", path_, error.what()));
+    }
+    require_whole(stored_.metadata["crc32"] == tensors_crc(stored_.tensors));
+  });
+}
+
+void Checkpoint::check_header() const {
+  const auto version = stored_.metadata.find(std::string(kind_.version_key));
+  if (version == stored_.metadata.end())
+    throw InputError(
+        fmt::format("this is not a checkpoint of `lanewise {}`; choose another path", kind_.command));
+  if (version->second != checkpoint_format) {
+    throw InputError(fmt::format(
+        "the checkpoint has format version {}, and this lanewise reads up to {}; upgrade lanewise",
+        excerpt(version->second), checkpoint_format));
+  }
+  Fingerprint found, differing;
+  for (const auto& [key, hash] : stored_.metadata)
+    if (key.starts_with(kind_.prefix)) found[key.substr(kind_.prefix.size())] = hash;
+  std::ranges::set_symmetric_difference(found, fingerprint_, std::inserter(differing, differing.end()));
+  if (!differing.empty()) {
+    // Another model makes all else differ too.
+    throw InputError(fmt::format(
+        "the checkpoint is of a run with another '{}'; only {} may change. Undo that, or remove the file to "
+        "start anew",
+        excerpt(differing.contains("model") ? "model" : differing.begin()->first), kind_.what_may_change));
+  }
+}
+
+std::string_view Checkpoint::bytes(const std::string& name) const {
+  require_whole(stored_.tensors.contains(name));
+  return stored_.tensors.at(name).bytes;
+}
+
+void Checkpoint::require_whole(bool holds) const {
+  if (!holds)
+    throw InputError(
+        fmt::format("{}: the checkpoint is damaged; copy it again, or remove it to start anew", path_));
+}
+
+bool Checkpoint::is_due() const {
+  return !path_.empty() && std::chrono::steady_clock::now() - saved_ >= interval_;
+}
+
+void Checkpoint::save(Tensors tensors) {
+  source_.reset(), stored_ = {};
+  Safetensors content{{{std::string(kind_.version_key), checkpoint_format}, {"crc32", tensors_crc(tensors)}},
+                      std::move(tensors)};
+  for (const auto& [key, hash] : fingerprint_) content.metadata[std::string(kind_.prefix) + key] = hash;
+  OutputFile file(path_);
+  write_safetensors(file, content);
+  file.commit();
+  saved_ = std::chrono::steady_clock::now();
+}
+
+}  // namespace lanewise
