@@ -1,4 +1,4 @@
-"""Spectral embedding and coarsening of real meshes, beside scikit-learn. Alone: THREADS SOLVER GRAPH OUTPUT."""
+"""Embedding and coarsening a real mesh, beside scikit-learn. Alone: THREADS SOLVER GRAPH OUTPUT."""
 
 import json
 import subprocess
@@ -69,11 +69,11 @@ def compare(bench: Bench, path: Path) -> None:
         )
     coarse = bench.lanewise("graph", "coarsen", path, "-o", WORK / "coarse.mtx")
     errors = np.abs(np.divide(coarse.report["coarse_eigenvalues"], coarse.report["eigenvalues"]) - 1)
-    print(
-        f"\nReading takes {ours.seconds - seconds:.2f} s. Coarsened to {coarse.report['coarse_nodes']:,} nodes in "
-        f"{coarse.report['stages']['coarsen']:.2f} s; after a scale of {coarse.report['scale']:.3f}, the first ten "
-        f"eigenvalues are off by {errors.mean():.1%} on average and {errors.max():.1%} at most."
-    )
+    found = coarse.report
+    print(f"\nReading takes {ours.seconds - seconds:.2f} s.")
+    print(f"Coarsened to {found['coarse_nodes']:,} nodes in {found['stages']['coarsen']:.2f} s.")
+    print(f"After a scale of {found['scale']:.3f}, the first ten eigenvalues are off by", end=" ")
+    print(f"{errors.mean():.1%} on average and {errors.max():.1%} at most.")
 
 
 def run(bench: Bench) -> None:

@@ -40,7 +40,7 @@ def moved_images(random: np.random.Generator) -> Iterator[data.Array]:
 
 
 def synthetic_rows(random: np.random.Generator) -> Iterator[data.Array]:
-    """40 clusters of unequal size, each spread along 10 axes of its own with falling widths, and a little noise."""
+    """40 unequal clusters, each along 10 axes of its own with falling widths, and a little noise."""
     centers, shares = random.normal(0, 1, (40, COLUMNS)), random.dirichlet(np.full(40, 2))
     axes = random.normal(0, 0.5, (40, 10, COLUMNS)) * 0.8 ** np.arange(10)[:, None]
     while True:

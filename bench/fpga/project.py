@@ -27,7 +27,7 @@ def parameter(core: str, name: str) -> int:
 
 
 def lanewise(device: str, *arguments: object) -> Any:
-    command = [BUILD / "release/lanewise", *map(str, arguments), "--device", device, "--json", "--quiet"]
+    command = [*map(str, [BUILD / "release/lanewise", *arguments]), "--device", device, "--json", "--quiet"]
     # The default cores are the routed ones.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("LANEWISE_FPGA")}
     return json.loads(subprocess.check_output(command, env=environment))

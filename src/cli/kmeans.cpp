@@ -28,8 +28,9 @@ struct KMeans {
       if (!input.reference_path.empty()) throw InputError("--reference goes with --assign");
       if (!init_path.empty() && options.starts > 1U)
         throw InputError("--init is one start; leave out --starts");
-    } else if (!init_path.empty() || !centers_path.empty() || options.starts) {
-      throw InputError("--assign keeps the centres as they are; leave out --init, --centers and --starts");
+    } else if (!init_path.empty() || !centers_path.empty() || options.starts || !options.checkpoint.empty()) {
+      throw InputError(
+          "--assign keeps the centres as they are; leave out --init, --centers, --starts and --checkpoint");
     } else if (input.reference_path.empty() && input.options.scale != Scale::none) {
       throw InputError(
           "--assign must scale new rows as the clustered ones were; name those with --reference");

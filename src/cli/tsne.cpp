@@ -79,6 +79,8 @@ struct Tsne {
           "--metric precomputed takes the distances as they are; leave out --reference and --scale");
     if (onto_path.empty()) {
       if (has_reference) throw InputError("--reference goes with --onto");
+    } else if (input.options.tsne.preview || !input.options.tsne.checkpoint.empty()) {
+      throw InputError("--preview and --checkpoint are for making a map; leave them out with --onto");
     } else if (!init_path.empty()) {
       throw InputError("--init starts a new map, and --onto adds to a finished one; give one of them");
     } else if (!precomputed && !has_reference) {

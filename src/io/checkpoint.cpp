@@ -46,9 +46,11 @@ std::string fingerprint_of(const DataView& data, const Executor& executor) {
   return fmt::format("{} x {}, {}", data.rows(), data.columns(), extend_crc(0, tensor_of(parts).bytes));
 }
 
-Checkpoint::Checkpoint(std::string path, const CheckpointKind& kind, Fingerprint fingerprint,
-                       double every_seconds)
-    : path_(std::move(path)), kind_(kind), fingerprint_(std::move(fingerprint)), interval_(every_seconds) {}
+Checkpoint::Checkpoint(std::string path, CheckpointKind kind, Fingerprint fingerprint, double every_seconds)
+    : path_(std::move(path)),
+      kind_(std::move(kind)),
+      fingerprint_(std::move(fingerprint)),
+      interval_(every_seconds) {}
 
 void Checkpoint::open(Executor& executor) {
   if (std::filesystem::exists(path_)) return load(executor);
@@ -69,7 +71,7 @@ void Checkpoint::load(Executor& executor) {
 }
 
 void Checkpoint::check_header() const {
-  const auto version = stored_.metadata.find(std::string(kind_.version_key));
+  const auto version = stored_.metadata.find(kind_.version_key);
   if (version == stored_.metadata.end())
     throw InputError(
         fmt::format("this is not a checkpoint of `lanewise {}`; choose another path", kind_.command));
@@ -108,13 +110,22 @@ bool Checkpoint::is_due() const {
 
 void Checkpoint::save(Tensors tensors) {
   source_.reset(), stored_ = {};
-  Safetensors content{{{std::string(kind_.version_key), checkpoint_format}, {"crc32", tensors_crc(tensors)}},
+  Safetensors content{{{kind_.version_key, checkpoint_format}, {"crc32", tensors_crc(tensors)}},
                       std::move(tensors)};
-  for (const auto& [key, hash] : fingerprint_) content.metadata[std::string(kind_.prefix) + key] = hash;
+  for (const auto& [key, hash] : fingerprint_) content.metadata[kind_.prefix + key] = hash;
   OutputFile file(path_);
   write_safetensors(file, content);
   file.commit();
   saved_ = std::chrono::steady_clock::now();
+}
+
+Checkpoint open_checkpoint(std::string_view command, std::string path, Fingerprint fingerprint,
+                           double every_seconds, Executor& executor) {
+  CheckpointKind kind{fmt::format("lanewise_{}_checkpoint", command), "run.", std::string(command),
+                      "the device, the threads and the outputs"};
+  Checkpoint checkpoint(std::move(path), std::move(kind), std::move(fingerprint), every_seconds);
+  checkpoint.open(executor);
+  return checkpoint;
 }
 
 }  // namespace lanewise

@@ -19,9 +19,9 @@ using Tensors = std::map<std::string, Safetensors::Tensor>;
 
 struct CheckpointKind {
   /// Of the metadata: the key of the format's version, and the start of the fingerprint's keys.
-  std::string_view version_key, prefix;
+  std::string version_key, prefix;
   /// For messages.
-  std::string_view command, what_may_change;
+  std::string command, what_may_change;
 };
 
 std::uint64_t extend_crc(std::uint64_t crc, std::string_view bytes);
@@ -38,7 +38,7 @@ Safetensors::Tensor tensor_of(const Values& values) {
 
 class Checkpoint {
  public:
-  Checkpoint(std::string path, const CheckpointKind& kind, Fingerprint fingerprint, double every_seconds);
+  Checkpoint(std::string path, CheckpointKind kind, Fingerprint fingerprint, double every_seconds);
   /// Holds nothing, and is never due.
   Checkpoint() = default;
 
@@ -79,5 +79,9 @@ class Checkpoint {
   std::optional<Source> source_;
   Safetensors stored_;
 };
+
+/// That of `tsne` or `kmeans`, opened.
+Checkpoint open_checkpoint(std::string_view command, std::string path, Fingerprint fingerprint,
+                           double every_seconds, Executor& executor);
 
 }  // namespace lanewise

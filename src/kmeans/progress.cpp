@@ -55,13 +55,8 @@ Checkpoint open_kmeans_checkpoint(const DataView& data, const KMeansOptions& opt
       {"starts", text(options.starts.value_or(0))},
       {"metric", options.metric == Metric::cosine ? "cosine" : "euclidean"},
       {"weights", text(extend_crc(0, tensor_of(options.weights).bytes))}};
-  Checkpoint checkpoint{
-      options.checkpoint,
-      {"lanewise_kmeans_checkpoint", "run.", "kmeans", "the device, the threads and the outputs"},
-      std::move(fingerprint),
-      options.checkpoint_seconds};
-  checkpoint.open(executor);
-  return checkpoint;
+  return open_checkpoint("kmeans", options.checkpoint, std::move(fingerprint), options.checkpoint_seconds,
+                         executor);
 }
 
 }  // namespace lanewise

@@ -23,7 +23,6 @@ namespace {
 MapResult make_map(const Table& table, const MapOptions& options, Executor& executor) {
   for (const std::string& note : table.report.notes) executor.note(note);
   const Features features = executor.timed("prepare", [&] { return prepare(table, options, executor); });
-  if (executor.device() == nullptr) require_tsne_memory(features.matrix, options.tsne, true);
   Checkpoint checkpoint = open_tsne_checkpoint(features.matrix, options.tsne, executor);
   double scale = 1;
   const Matrix<float> points = executor.timed("pca", [&] {

@@ -1,12 +1,23 @@
 #include "tsne/multilevel.hpp"
 
-#include <cmath>
+#include <fmt/core.h>
 
 #include "blocks/centers.hpp"
 #include "blocks/coarsen.hpp"
+#include "blocks/probing.hpp"
+#include "tsne/affinities.hpp"
+#include "tsne/descent.hpp"
+#include "tsne/resources.hpp"
 
 namespace lanewise {
 namespace {
+
+Graph graph_of_links(const Matrix<std::uint32_t>& nearest, const Executor& executor) {
+  std::vector<Arc> arcs(nearest.values().size());
+  for (std::size_t i = 0; i < arcs.size(); ++i)
+    arcs[i] = {static_cast<std::uint32_t>(i / nearest.columns()), nearest.values()[i], 1};
+  return make_graph(nearest.rows(), std::move(arcs), executor);
+}
 
 /// Draws each row towards its links. One that is far off on the map counts little, as in t-SNE itself, so
 /// that no row is stranded between two clusters.
@@ -29,38 +40,104 @@ void relax(Matrix<float>& positions, const Graph& links, const Executor& executo
   }
 }
 
+class CoarseMap {
+ public:
+  CoarseMap(const Matrix<float>& points, Matrix<std::uint32_t> links, double perplexity, std::uint64_t seed,
+            Executor& executor)
+      : random_(Random(seed).stream(3)) {
+    executor.progress("coarsening", 0);
+    const Matrix<float> means = executor.timed("coarsen", [&] {
+      links_ = graph_of_links(std::exchange(links, {}), executor);
+      return merge(points, executor);
+    });
+    TsneOptions options;
+    options.perplexity = perplexity, options.seed = seed;
+    Checkpoint none;
+    result_ = embed(means, options, 0, none, executor).layout;
+  }
+
+  const TsneResult& of_means() const { return result_; }
+
+  Matrix<float> of_rows(Executor& executor) const {
+    // About the room that a mean has on its map.
+    constexpr double jitter = 0.15;
+    return executor.timed("coarsen", [&] {
+      Matrix<float> positions(owners_.size(), 2);
+      for (std::size_t row = 0; row < owners_.size(); ++row)
+        std::copy_n(&result_.positions[2 * std::size_t{owners_[row]}], 2, positions[row]);
+      relax(positions, links_, executor);
+      const Random random = random_.stream(1);
+      for (std::size_t i = 0; i < positions.values().size(); ++i)
+        positions.values()[i] += static_cast<float>(jitter * random.normal(i));
+      return positions;
+    });
+  }
+
+ private:
+  Matrix<float> merge(const Matrix<float>& points, const Executor& executor) {
+    constexpr std::size_t rows_a_mean = 30, fewest_means = 3000, sweeps = 2;
+    Coarsener coarsener(links_, sweeps, random_.stream(0), executor);
+    while (coarsener.step(std::max(fewest_means, points.rows() / rows_a_mean))) {
+    }
+    owners_ = coarsener.owners();
+    Matrix<float> means(coarsener.graph().nodes(), points.columns());
+    move_to_means(points, Groups(owners_, means.rows()), means, executor);
+    Trace::count_bytes(points.values().size_bytes() + std::span(links_.edges).size_bytes());
+    return means;
+  }
+
+  Random random_;
+  Graph links_;
+  std::vector<std::uint32_t> owners_;
+  TsneResult result_;
+};
+
 }  // namespace
 
-Graph link_neighbors(const Matrix<std::uint32_t>& nearest, const Executor& executor) {
-  std::vector<Arc> arcs(nearest.values().size());
-  for (std::size_t i = 0; i < arcs.size(); ++i)
-    arcs[i] = {static_cast<std::uint32_t>(i / nearest.columns()), nearest.values()[i], 1};
-  return make_graph(nearest.rows(), std::move(arcs), executor);
+bool starts_from_coarse_map(std::size_t rows, const TsneOptions& options, const Executor& executor) {
+  constexpr std::size_t fewest_rows = 200'000;
+  return options.multilevel && rows >= fewest_rows && executor.device() == nullptr && !options.init &&
+         !options.random_init && !options.learning_rate &&
+         options.exaggeration == TsneOptions().exaggeration && options.dimensions == 2 &&
+         3 * options.perplexity >= links_a_row;
 }
 
-CoarseRows::CoarseRows(const Matrix<float>& points, Graph links, std::size_t groups, const Random& random,
-                       const Executor& executor)
-    : links_(std::move(links)) {
-  Coarsener coarsener(links_, 2, random, executor);
-  while (coarsener.step(groups)) {
+Matrix<float> coarse_start(const Matrix<float>& points, Matrix<std::uint32_t> links, std::uint64_t seed,
+                           Executor& executor) {
+  // A wide view of the means keeps the coarse layout about as well as exaggeration would.
+  constexpr double perplexity = 100;
+  return CoarseMap(points, std::move(links), perplexity, seed, executor).of_rows(executor);
+}
+
+Embedding preview(const Matrix<float>& points, TsneOptions options, std::size_t wanted_neighbors,
+                  Executor& executor) {
+  constexpr std::size_t probes = 6;
+  Embedding found{{}, executor.timed("duplicates", [&] { return find_distinct_rows(points, executor); }), {}};
+  const std::size_t count = found.distinct.firsts.size();
+  if (!probing::is_worthwhile(count, links_a_row)) {
+    executor.note("With so few rows the full map is as quick as a preview, so this is that.");
+    options.preview = false;
+    Checkpoint none;
+    return embed(points, options, wanted_neighbors, none, executor);
   }
-  owners_ = coarsener.owners();
-  means_ = Matrix<float>(coarsener.graph().nodes(), points.columns());
-  move_to_means(points, Groups(owners_, means_.rows()), means_, executor);
-  Trace::count_bytes(points.values().size_bytes() + std::span(links_.edges).size_bytes());
-}
-
-Matrix<float> CoarseRows::spread(std::span<const float> places, const Random& random,
-                                 const Executor& executor) const {
-  Matrix<float> positions(owners_.size(), 2);
-  for (std::size_t row = 0; row < owners_.size(); ++row)
-    std::copy_n(&places[2 * std::size_t{owners_[row]}], 2, positions[row]);
-  relax(positions, links_, executor);
-  // About the room that a mean has on its map.
-  constexpr double jitter = 0.15;
-  for (std::size_t i = 0; i < positions.values().size(); ++i)
-    positions.values()[i] += static_cast<float>(jitter * random.normal(i));
-  return positions;
+  require_tsne_memory(count, points.columns(), options, true);
+  const Matrix<float> firsts =
+      count < points.rows() ? take_rows(points, found.distinct.firsts) : Matrix<float>();
+  const Matrix<float>& rows = count < points.rows() ? firsts : points;
+  double recall = 0;
+  Matrix<std::uint32_t> links = executor.timed("neighbors", [&] {
+    const Neighbors near = approximate_neighbors(rows, std::max(links_a_row, wanted_neighbors),
+                                                 Random(options.seed).stream(0), executor, probes);
+    recall = near.recall, found.neighbors = nearest_first(near, wanted_neighbors, executor);
+    return nearest_first(near, links_a_row, executor);
+  });
+  const CoarseMap map(rows, std::move(links), options.perplexity, options.seed, executor);
+  found.layout = map.of_means();
+  found.layout.stop_reason =
+      fmt::format("preview: the rows lie around {} means", map.of_means().positions.size() / 2);
+  found.layout.positions = positions_of_all(map.of_rows(executor), found.distinct, 2);
+  found.layout.neighbor_recall = recall;
+  return found;
 }
 
 }  // namespace lanewise

@@ -1,28 +1,21 @@
-// A quick map of many rows: merge near rows, map the means, and spread the rows around theirs.
+// A quick map of many rows: merge near rows, map their means, and spread the rows around those.
 #pragma once
 
-#include "base/random.hpp"
-#include "blocks/graph.hpp"
+#include "tsne/embed.hpp"
 
 namespace lanewise {
 
-/// Each row is linked to those listed for it.
-Graph link_neighbors(const Matrix<std::uint32_t>& nearest, const Executor& executor);
+/// How many of each row's nearest it may be merged with.
+constexpr std::size_t links_a_row = 5;
 
-class CoarseRows {
- public:
-  /// Merges linked rows until about `groups` are left.
-  CoarseRows(const Matrix<float>& points, Graph links, std::size_t groups, const Random& random,
-             const Executor& executor);
+bool starts_from_coarse_map(std::size_t rows, const TsneOptions& options, const Executor& executor);
 
-  const Matrix<float>& means() const { return means_; }
-  /// From x and y for each mean to the same for each row.
-  Matrix<float> spread(std::span<const float> places, const Random& random, const Executor& executor) const;
+/// `links` lists each row's nearest.
+Matrix<float> coarse_start(const Matrix<float>& points, Matrix<std::uint32_t> links, std::uint64_t seed,
+                           Executor& executor);
 
- private:
-  Graph links_;
-  std::vector<std::uint32_t> owners_;
-  Matrix<float> means_;
-};
+/// In place of `embed`.
+Embedding preview(const Matrix<float>& points, TsneOptions options, std::size_t wanted_neighbors,
+                  Executor& executor);
 
 }  // namespace lanewise

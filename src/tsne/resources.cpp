@@ -21,13 +21,14 @@ double tsne_memory(std::size_t rows, std::size_t columns, const TsneOptions& opt
   return n * std::max(search, packing);
 }
 
-void require_tsne_memory(const DataView& data, const TsneOptions& options, bool keeps_points) {
-  const double needed = tsne_memory(data.rows(), data.columns(), options, keeps_points);
+void require_tsne_memory(std::size_t rows, std::size_t columns, const TsneOptions& options,
+                         bool keeps_points) {
+  const double needed = tsne_memory(rows, columns, options, keeps_points);
   const auto usable = static_cast<double>(usable_memory());
   if (needed <= usable) return;
   throw InputError(fmt::format(
       "t-SNE of {} rows needs about {:.1f} GB, and this process may use {:.1f}; take at most {:.0f} rows, {}",
-      data.rows(), needed / 1e9, usable / 1e9, 0.8 * static_cast<double>(data.rows()) * usable / needed,
+      rows, needed / 1e9, usable / 1e9, 0.8 * static_cast<double>(rows) * usable / needed,
       options.preview ? "or fewer principal components" : "a lower perplexity, or a preview"));
 }
 
@@ -52,13 +53,8 @@ Checkpoint open_tsne_checkpoint(const DataView& data, const TsneOptions& options
                                      : "pca"},
       {"exaggeration", text(options.exaggeration)},
       {"learning_rate", text(options.learning_rate.value_or(0))}};
-  Checkpoint checkpoint{
-      options.checkpoint,
-      {"lanewise_tsne_checkpoint", "run.", "tsne", "the device, the threads and the outputs"},
-      std::move(fingerprint),
-      options.checkpoint_seconds};
-  checkpoint.open(executor);
-  return checkpoint;
+  return open_checkpoint("tsne", options.checkpoint, std::move(fingerprint), options.checkpoint_seconds,
+                         executor);
 }
 
 }  // namespace lanewise

@@ -10,7 +10,8 @@ namespace lanewise {
 double tsne_memory(std::size_t rows, std::size_t columns, const TsneOptions& options, bool keeps_points);
 
 /// Throws an `InputError` with a remedy if that will not fit.
-void require_tsne_memory(const DataView& data, const TsneOptions& options, bool keeps_points);
+void require_tsne_memory(std::size_t rows, std::size_t columns, const TsneOptions& options,
+                         bool keeps_points);
 
 Checkpoint open_tsne_checkpoint(const DataView& data, const TsneOptions& options, Executor& executor);
 

@@ -9,7 +9,6 @@
 
 #include "blocks/check.hpp"
 #include "blocks/pca.hpp"
-#include "blocks/probing.hpp"
 #include "gpu/choose.hpp"
 #include "tsne/affinities.hpp"
 #include "tsne/descent.hpp"
@@ -136,46 +135,12 @@ TsneResult place_all(const Input& input, const TsneOptions& options, Executor& e
   return result;
 }
 
-Embedding embed_points(const Matrix<float>& all, const TsneOptions& options, std::size_t wanted_neighbors,
-                       Checkpoint& checkpoint, const std::function<void()>& release, Executor& executor);
-
-constexpr std::size_t links_a_row = 5;
-
-/// The means' own result, and the positions of all rows.
-std::pair<TsneResult, Matrix<float>> map_through_means(const Matrix<float>& points,
-                                                       Matrix<std::uint32_t> links, double perplexity,
-                                                       std::uint64_t seed, Executor& executor) {
-  constexpr std::size_t rows_a_mean = 30, fewest_means = 3000;
-  const Random random = Random(seed).stream(3);
-  const CoarseRows coarse = executor.timed("coarsen", [&] {
-    executor.progress("coarsening", 0);
-    return CoarseRows(points, link_neighbors(std::exchange(links, {}), executor),
-                      std::max(fewest_means, points.rows() / rows_a_mean), random.stream(0), executor);
-  });
-  TsneOptions options;
-  options.perplexity = perplexity, options.seed = seed;
-  Checkpoint none;
-  TsneResult result = embed_points(
-                          coarse.means(), options, 0, none, [] {}, executor)
-                          .layout;
-  Matrix<float> positions =
-      executor.timed("coarsen", [&] { return coarse.spread(result.positions, random.stream(1), executor); });
-  result.stop_reason = fmt::format("preview: the rows lie around {} means", coarse.means().rows());
-  return {std::move(result), std::move(positions)};
-}
-
-bool starts_from_coarse_map(std::size_t rows, const TsneOptions& options, const Executor& executor) {
-  constexpr std::size_t fewest_rows = 200'000;
-  return options.multilevel && rows >= fewest_rows && executor.device() == nullptr && !options.init &&
-         !options.random_init && !options.learning_rate &&
-         options.exaggeration == TsneOptions().exaggeration && options.dimensions == 2 &&
-         3 * options.perplexity >= links_a_row;
-}
-
 /// `release` tells the caller that `all` is no longer needed.
 Embedding embed_points(const Matrix<float>& all, const TsneOptions& options, std::size_t wanted_neighbors,
                        Checkpoint& checkpoint, const std::function<void()>& release, Executor& executor) {
   DistinctRows distinct = executor.timed("duplicates", [&] { return find_distinct_rows(all, executor); });
+  if (executor.device() == nullptr)
+    require_tsne_memory(distinct.firsts.size(), all.columns(), options, wanted_neighbors > 0);
   const bool has_copies = distinct.firsts.size() < all.rows();
   Matrix<float> firsts = has_copies ? take_rows(all, distinct.firsts) : Matrix<float>();
   if (has_copies) release();
@@ -191,10 +156,8 @@ Embedding embed_points(const Matrix<float>& all, const TsneOptions& options, std
     return recall;
   };
   const auto start = [&](const Random& random) { return starting_positions(points, random, executor); };
-  // A wide view of the means keeps the coarse layout as well as exaggeration would.
-  constexpr double perplexity_of_means = 100;
-  const std::function coarse_start = [&] {
-    return map_through_means(points, std::move(links), perplexity_of_means, options.seed, executor).second;
+  const std::function from_means = [&] {
+    return coarse_start(points, std::move(links), options.seed, executor);
   };
   const auto finish_with_points = [&] {
     // At a low perplexity, t-SNE's own search is for too few.
@@ -207,37 +170,9 @@ Embedding embed_points(const Matrix<float>& all, const TsneOptions& options, std
     firsts = {}, release();
   };
   TsneResult layout = place_all({distinct, points.rows(), give_neighbors, start, checkpoint,
-                                 finish_with_points, is_multilevel ? coarse_start : nullptr},
+                                 finish_with_points, is_multilevel ? from_means : nullptr},
                                 options, executor);
   return {std::move(layout), std::move(distinct), std::move(neighbors)};
-}
-
-Embedding preview(const Matrix<float>& points, const TsneOptions& options, std::size_t wanted_neighbors,
-                  Executor& executor) {
-  constexpr std::size_t probes = 6;
-  DistinctRows distinct = executor.timed("duplicates", [&] { return find_distinct_rows(points, executor); });
-  const bool has_copies = distinct.firsts.size() < points.rows();
-  const Matrix<float> firsts = has_copies ? take_rows(points, distinct.firsts) : Matrix<float>();
-  const Matrix<float>& rows = has_copies ? firsts : points;
-  Checkpoint none;
-  if (!probing::is_worthwhile(rows.rows(), links_a_row)) {
-    executor.note("With so few rows the full map is as quick as a preview, so this is that.");
-    return embed_points(
-        points, options, wanted_neighbors, none, [] {}, executor);
-  }
-  Embedding found{{}, std::move(distinct), {}};
-  double recall = 0;
-  Matrix<std::uint32_t> links = executor.timed("neighbors", [&] {
-    const Neighbors near = approximate_neighbors(rows, std::max(links_a_row, wanted_neighbors),
-                                                 Random(options.seed).stream(0), executor, probes);
-    recall = near.recall, found.neighbors = nearest_first(near, wanted_neighbors, executor);
-    return nearest_first(near, links_a_row, executor);
-  });
-  auto [result, positions] =
-      map_through_means(rows, std::move(links), options.perplexity, options.seed, executor);
-  result.positions = positions_of_all(positions, found.distinct, 2), result.neighbor_recall = recall;
-  found.layout = std::move(result);
-  return found;
 }
 
 TsneResult embed_distances(const DataView& distances, const TsneOptions& options, Checkpoint& checkpoint,
@@ -246,6 +181,7 @@ TsneResult embed_distances(const DataView& distances, const TsneOptions& options
     check_distances(distances, distances.rows(), executor);
     return find_coincident_rows(distances, executor);
   });
+  if (executor.device() == nullptr) require_tsne_memory(distinct.firsts.size(), 0, options, false);
   Neighbors neighbors;
   const auto give_neighbors = [&](Layout& layout, std::size_t k, const Random&) {
     neighbors = nearest_others(distances, distinct, k, executor);
@@ -274,7 +210,6 @@ TsneResult tsne(const DataView& data, const TsneOptions& options, const Context&
   TsneResult result;
   gpu::run_on_device(context, data.rows() >= fewest_rows_for_gpu_layout, [&](Executor& executor) {
     check_options(options, data.rows(), executor);
-    if (executor.device() == nullptr) require_tsne_memory(data, options, false);
     if (!options.precomputed) executor.timed("pca", [&] { check_matrix(data, "tsne", executor); });
     Checkpoint checkpoint = open_tsne_checkpoint(data, options, executor);
     if (options.precomputed) {

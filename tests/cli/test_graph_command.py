@@ -103,7 +103,9 @@ SPELLINGS = {
     "sparse-ids.txt": lines("{a}000000000 {b}000000000 {w}"),
     "general.mtx": "%%MatrixMarket matrix coordinate real general\n5 5 6\n" + lines("{a} {b} -{w}"),
     "metis.txt": "% kite\n5 6 001\n2 1 3 2\n1 1 3 1 5 3\n% third\n1 2 2 1 4 5\n3 5 5 1\n4 1 2 3\n\n",
-    "sizes.graph": "5 6 11 2\r\n7 7 2 1 3 2\r\n7 7 1 1 3 1 5 3\r\n7 7 1 2 2 1 4 5\r\n7 7 3 5 5 1\r\n7 7 4 1 2 3",
+    "sizes.graph": "\r\n7 7 ".join(
+        ["5 6 11 2", "2 1 3 2", "1 1 3 1 5 3", "1 2 2 1 4 5", "3 5 5 1", "4 1 2 3"]
+    ),
 }
 
 

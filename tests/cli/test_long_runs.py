@@ -116,6 +116,6 @@ def test_a_preview_keeps_the_clusters_apart(lanewise):
 
 
 def test_a_run_that_cannot_fit_is_refused_before_it_starts(lanewise):
-    np.save("t.npy", np.zeros((3_000_000, 2), np.uint8))
+    np.save("t.npy", np.arange(6_000_000, dtype=np.float32).reshape(-1, 2))
     error = lanewise("tsne", "t.npy", status=2, **limited(resource.RLIMIT_AS, 2_000_000_000)).stderr
     assert "3000000 rows needs about" in error and "may use 2.0" in error and "preview" in error
