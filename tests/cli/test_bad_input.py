@@ -60,7 +60,7 @@ def test_bad_files(lanewise, command, output, case):
         ("--perplexity nan", "--perplexity takes a number"),
         ("--threads -1", "--threads takes a whole number"),
         ("--label colour", "but the columns are: plant_id, kind"),
-        ("--device gpu", "use auto, cpu, cuda[:N] or opencl[:N]"),
+        ("--device gpu", "use auto, cpu, cuda[:N], opencl[:N] or fpga-sim"),
         ("--encoding klingon", "--encoding klingon is unknown"),
         ("--metric manhattan", "euclidean|cosine"),
         ("-o map.pdf", "use .html"),
