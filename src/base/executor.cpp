@@ -67,7 +67,7 @@ void Executor::wait_until_queued(std::size_t most) {
 }
 
 Executor::Stopwatch::Stopwatch(Executor& executor, std::string_view stage)
-    : executor_(executor), stage_(stage), span_(Trace::open(stage, executor.timeline_ != nullptr)) {
+    : executor_(executor), stage_(stage), span_(Trace::open(stage, executor.timeline_ != nullptr, start_)) {
   if (executor.timeline_ == nullptr) return;
   first_mark_ = executor.timeline_->mark(), launches_before_ = executor.timeline_->launches;
 }
@@ -76,11 +76,14 @@ Executor::Stopwatch::~Stopwatch() noexcept(false) {
   // Far enough ahead to keep the device busy, and near enough for progress and Ctrl-C.
   constexpr std::size_t most_queued_stages = 6;
   Trace::close(span_);
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
   if (!first_mark_) {
-    executor_.add_time(
-        stage_, std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(), span_);
+    executor_.add_time(stage_, seconds, span_);
   } else if (std::uncaught_exceptions() == exceptions_) {
-    if (span_ != nullptr && executor_.timeline_->launches == launches_before_) span_->is_on_device = false;
+    if (span_ != nullptr && executor_.timeline_->launches == launches_before_) {
+      span_->is_on_device = false, span_->seconds += seconds;
+      span_ = nullptr;
+    }
     executor_.queued_.push_back({std::string(stage_), first_mark_, executor_.timeline_->mark(), span_});
     executor_.wait_until_queued(most_queued_stages);
   }

@@ -14,17 +14,18 @@ thread_local std::vector<Trace::Span*> open_spans;
 Trace::Trace() : outer_(active_trace.exchange(this)) {}
 Trace::~Trace() { active_trace = outer_; }
 
-Trace::Span* Trace::open(std::string_view name, bool is_on_device) {
+Trace::Span* Trace::open(std::string_view name, bool is_on_device,
+                         std::chrono::steady_clock::time_point start) {
   Trace* trace = active_trace;
   if (trace == nullptr) return nullptr;
+  const double since = std::chrono::duration<double>(start - trace->start_).count();
   const std::lock_guard lock(trace->mutex_);
   std::deque<Span>& spans = trace->spans_;
   const auto last = spans.size() < most_spans
                         ? spans.rend()
                         : std::ranges::find(spans.rbegin(), spans.rend(), name, &Span::name);
   return open_spans.emplace_back(
-      last != spans.rend() ? &*last
-                           : &spans.emplace_back(Span{std::string(name), is_on_device, trace->now()}));
+      last != spans.rend() ? &*last : &spans.emplace_back(Span{std::string(name), is_on_device, since}));
 }
 
 void Trace::close(Span* span) {

@@ -54,7 +54,7 @@ class Trace {
 
   /// These two are for `Executor`, which adds the seconds. `open` gives null without a trace; a span must be
   /// closed on its thread.
-  static Span* open(std::string_view name, bool is_on_device);
+  static Span* open(std::string_view name, bool is_on_device, std::chrono::steady_clock::time_point start);
   static void close(Span* span);
 
   /// Adds to the innermost stage of this thread, if any. So a parallel loop returns its work, to be counted
@@ -69,10 +69,6 @@ class Trace {
   static constexpr std::size_t most_spans = 200'000;
 
  private:
-  double now() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
-
   Trace* outer_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::mutex mutex_;

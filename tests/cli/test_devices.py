@@ -112,6 +112,7 @@ def test_devices_lists_what_is_usable_and_why_the_rest_is_not(lanewise, double):
         ("cpu", "cpu"),
         ("cuda:0", "gpu"),
         ("cuda:1", "gpu"),
+        ("fpga-sim", "simulator"),
     ]
     assert [(d["id"], "pocl-opencl-icd" in d["reason"]) for d in report["unusable"]] == [("opencl", True)]
     assert (
