@@ -85,6 +85,17 @@ class Pairs:
         return float(subprocess.check_output([PEERS, function, str(shuffles)], input=lines, text=True))
 
 
+def build_peers() -> None:
+    source = Path(__file__).with_name("align_peers.cpp")
+    subprocess.check_call(["c++", "-O3", "-march=native", source, "-o", PEERS, "-lparasail"])
+
+
+def draw_pairs(proteins: list[str], length: int, queries: int, subjects: int) -> Pairs:
+    near = [letters for letters in proteins if abs(len(letters) - length) <= length / 10]
+    drawn = random.Random(length).sample(near, queries + subjects)
+    return Pairs(drawn[:queries], drawn[queries:])
+
+
 def compare(bench: Bench, length: int, pairs: Pairs) -> None:
     best = max(PARASAIL, key=lambda function: pairs.peer(function, 20))
     tools: dict[str, Callable[[], float]] = {
@@ -122,8 +133,7 @@ def grow(bench: Bench, proteins: list[str]) -> None:
 
 
 def run(bench: Bench) -> None:
-    source = Path(__file__).with_name("align_peers.cpp")
-    subprocess.check_call(["c++", "-O3", "-march=native", source, "-o", PEERS, "-lparasail"])
+    build_peers()
     proteins = read_proteins()
     print_header(
         f"GCUPS on one thread with {SHUFFLES:,} shuffles, and lanewise's lead",
@@ -131,7 +141,5 @@ def run(bench: Bench) -> None:
         *("two threads", "of the limit", "parasail's function"),
     )
     for length, (queries, subjects) in COUNTS.items():
-        near = [letters for letters in proteins if abs(len(letters) - length) <= length / 10]
-        drawn = random.Random(length).sample(near, queries + subjects)
-        compare(bench, length, Pairs(drawn[:queries], drawn[queries:]))
+        compare(bench, length, draw_pairs(proteins, length, queries, subjects))
     grow(bench, proteins)

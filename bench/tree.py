@@ -27,12 +27,20 @@ def compare(
     )
 
 
-def run(bench: Bench) -> None:
+def fashion_classes() -> data.Array:
     names = data.FASHION_LABELS.read_text().splitlines()[-70_000:]
-    labels = np.unique(names, return_inverse=True)[1]
-    # LightGBM needs a tree for each of several classes, so it has no tree to compare here.
-    compare(bench, "Fashion-MNIST", data.fashion_pixels(), labels, 60_000, ["scikit-learn", "YDF"])
+    return np.unique(names, return_inverse=True)[1]
+
+
+def continuous_rows(count: int) -> tuple[data.Array, data.Array]:
     rows, labels = make_classification(
-        350_000, 40, n_informative=20, n_redundant=10, flip_y=0.05, random_state=0
+        count, 40, n_informative=20, n_redundant=10, flip_y=0.05, random_state=0
     )
+    return rows, labels
+
+
+def run(bench: Bench) -> None:
+    # LightGBM needs a tree for each of several classes, so it has no tree to compare here.
+    compare(bench, "Fashion-MNIST", data.fashion_pixels(), fashion_classes(), 60_000, ["scikit-learn", "YDF"])
+    rows, labels = continuous_rows(350_000)
     compare(bench, "make_classification", rows, labels, 300_000, ["scikit-learn", "YDF", "LightGBM"])

@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import re
 import subprocess
 import time
@@ -11,10 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.datasets import make_classification
 from sklearn.tree import DecisionTreeClassifier
 
-from bench import align, data
+from bench import align, data, tree
 from bench.fpga.route import RTL
 from bench.tables import BUILD, WORK, print_header, print_row
 
@@ -75,12 +73,10 @@ def fit_tree(board: Board, name: str, rows: data.Array, labels: data.Array) -> N
 def trees(board: Board) -> None:
     title = "A tree at full depth: projected seconds, and the software's with the board's lead"
     print_header(title, "data", "cycles", *PARTS, "scikit-learn", "lanewise's CPU")
-    labels = np.unique(data.FASHION_LABELS.read_text().splitlines()[-70_000:], return_inverse=True)[1]
-    fit_tree(board, "Fashion-MNIST, 20,000 x 784", data.fashion_pixels()[:20_000], labels[:20_000])
-    rows, labels = make_classification(
-        300_000, 40, n_informative=20, n_redundant=10, flip_y=0.05, random_state=0
+    fit_tree(
+        board, "Fashion-MNIST, 20,000 x 784", data.fashion_pixels()[:20_000], tree.fashion_classes()[:20_000]
     )
-    fit_tree(board, "continuous, 300,000 x 40", rows, labels)
+    fit_tree(board, "continuous, 300,000 x 40", *tree.continuous_rows(300_000))
 
     program = WORK / "scalar_sweep"
     subprocess.check_call(["c++", "-O2", Path(__file__).with_name("scalar_sweep.cpp"), "-o", program])
@@ -94,17 +90,14 @@ def trees(board: Board) -> None:
 
 
 def alignments(board: Board) -> None:
-    source = Path(align.__file__).with_name("align_peers.cpp")
-    subprocess.check_call(["c++", "-O3", "-march=native", source, "-o", align.PEERS, "-lparasail"])
+    align.build_peers()
     cells, proteins = parameter("align", "ARRAYS") * parameter("align", "CELLS"), align.read_proteins()
     title = f"Significance with {align.SHUFFLES:,} shuffles: projected seconds, and the software's likewise"
     print_header(
         title, "length", "pairs", "cycles", "cells busy", *PARTS, "GCUPS", "scalar", "lanewise's CPU"
     )
     for length, (queries, subjects) in {150: (8, 4), 400: (4, 2), 1000: (2, 1)}.items():
-        near = [letters for letters in proteins if abs(len(letters) - length) <= length / 10]
-        drawn = random.Random(length).sample(near, queries + subjects)
-        pairs = align.Pairs(drawn[:queries], drawn[queries:])
+        pairs = align.draw_pairs(proteins, length, queries, subjects)
         cpu, simulated = best_on_cpu(*pairs.command()), lanewise("fpga-sim", *pairs.command())
         if simulated["pairs"] != cpu["pairs"]:
             raise SystemExit(f"length {length}: the core's results are not the CPU's")

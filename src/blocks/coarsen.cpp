@@ -12,12 +12,8 @@ constexpr std::uint32_t nobody = UINT32_MAX;
 }  // namespace
 
 Coarsener::Coarsener(Graph graph, std::size_t sweeps, const Random& random, const Executor& executor)
-    : graph_(std::move(graph)),
-      first_nodes_(graph_.nodes()),
-      sweeps_(sweeps),
-      executor_(executor),
-      vectors_(graph_.nodes(), test_vectors) {
-  executor.parallel_for(first_nodes_, 8192, [&](std::size_t begin, std::size_t end) {
+    : graph_(std::move(graph)), sweeps_(sweeps), executor_(executor), vectors_(graph_.nodes(), test_vectors) {
+  executor.parallel_for(graph_.nodes(), 8192, [&](std::size_t begin, std::size_t end) {
     for (std::size_t node = begin; node < end; ++node) {
       const std::uint64_t bits = random.bits(node);
       for (std::size_t v = 0; v < test_vectors; ++v)

@@ -28,7 +28,7 @@ class Coarsener {
   Groups match(std::size_t fewest) const;
 
   Graph graph_;
-  std::size_t first_nodes_, sweeps_;
+  std::size_t sweeps_;
   const Executor& executor_;
   Matrix<float> vectors_;
   std::vector<Groups> steps_;

@@ -14,6 +14,9 @@ struct ListedEdges {
   std::vector<std::string> names;
 };
 
+/// Takes one line and its end off the text, even an empty one.
+std::string_view take_any_line(std::string_view& text);
+
 /// None if the text is something else. With `must_be`, that is an error.
 std::optional<ListedEdges> read_metis(const Source& text, bool must_be, const Executor& executor);
 

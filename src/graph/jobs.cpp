@@ -104,8 +104,8 @@ CoarseGraph coarsen_graph(const Graph& graph, double ratio, const Random& random
     if (coarsener.graph().nodes() > wanted)
       executor.note(fmt::format("Parts that no edge joins are never merged, so {} nodes are left.",
                                 coarsener.graph().nodes()));
-    coarse.graph = coarsener.graph(), coarse.owners = coarsener.owners();
-    const std::vector<std::uint32_t> owners = coarse.owners;
+    const std::vector<std::uint32_t> owners = coarsener.owners();
+    coarse.graph = coarsener.graph(), coarse.owners.resize(owners.size());
     for (std::size_t i = 0; i < order.size(); ++i) coarse.owners[order[i]] = owners[i];
   });
 

@@ -13,8 +13,7 @@ namespace {
 /// An empty line is a node with no neighbour, so it counts.
 std::string_view take_metis_line(std::string_view& text) {
   for (;;) {
-    const std::string_view line = take_run(text, [](char c) { return !is_line_end(c); });
-    if (!take_prefix(text, "\r\n") && !text.empty()) text.remove_prefix(1);
+    const std::string_view line = take_any_line(text);
     if (!line.starts_with('%')) return line;
   }
 }
@@ -72,6 +71,12 @@ std::optional<MetisFault> parse_metis(std::string_view text, ListedEdges& found,
 }
 
 }  // namespace
+
+std::string_view take_any_line(std::string_view& text) {
+  const std::string_view line = take_run(text, [](char c) { return !is_line_end(c); });
+  if (!take_prefix(text, "\r\n") && !text.empty()) text.remove_prefix(1);
+  return line;
+}
 
 std::optional<ListedEdges> read_metis(const Source& text, bool must_be, const Executor& executor) {
   ListedEdges found;

@@ -9,7 +9,6 @@
 #include "io/cells.hpp"
 #include "io/encoding.hpp"
 #include "io/formats.hpp"
-#include "io/lines.hpp"
 #include "io/signature.hpp"
 
 namespace lanewise::graph {
@@ -32,10 +31,7 @@ ListedEdges edges_of_matrix(const Source& text, Executor& executor) {
 /// SNAP's and KONECT's comments, which are no header.
 std::size_t comment_lines(std::string_view text) {
   std::size_t count = 0;
-  for (; text.starts_with('#') || text.starts_with('%'); ++count) {
-    take_run(text, [](char c) { return !is_line_end(c); });
-    if (!take_prefix(text, "\r\n") && !text.empty()) text.remove_prefix(1);
-  }
+  for (; text.starts_with('#') || text.starts_with('%'); ++count) take_any_line(text);
   return count;
 }
 
