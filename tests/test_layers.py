@@ -26,6 +26,7 @@ LAYERS = {
     "compare": 5,
     "cli": 6,
     "python": 7,
+    "mpi": 7,
 }
 PUBLIC_HEADERS = {"context": "base", "matrix": "base", "table": "io", "sequence": "io", "devices": "base"}
 

@@ -7,6 +7,7 @@
 
 #include "align/alphabet.hpp"
 #include "align/batch.hpp"
+#include "align/divided.hpp"
 #include "align/pair_list.hpp"
 #include "align/scoring.hpp"
 #include "align/trace.hpp"
@@ -38,18 +39,19 @@ struct OpenPair {
 class Assessor {
  public:
   Assessor(const PairList& list, const Scoring& scoring, const SignificanceOptions& options,
-           SignificanceResult& result, fpga::Transport* core, Executor& executor)
+           SignificanceResult& result, fpga::Transport* core, Ranks& ranks, Executor& executor)
       : list_(list),
         scoring_(scoring),
         options_(options),
         result_(result),
         core_(core),
+        ranks_(ranks),
         executor_(executor) {}
 
   void assess_all() {
-    result_.pairs.assign(list_.size(), {});
+    result_.pairs.assign((list_.size() + ranks_.count() - 1 - ranks_.rank()) / ranks_.count(), {});
     result_.cells = 0;
-    for (std::size_t next = 0; next < list_.size();) {
+    for (std::size_t next = ranks_.rank(); next < list_.size();) {
       std::vector<OpenPair> wave = take_wave(next);
       for_each_pair("align", wave, [&](OpenPair& pair) { return prepare_and_align(pair); });
       std::size_t done = 0, wanted = options_.shuffles.value_or(first_round);
@@ -59,6 +61,8 @@ class Assessor {
         std::erase_if(wave, [](const OpenPair& pair) { return pair.is_settled; });
       }
     }
+    gather_pairs(result_.pairs, ranks_);
+    result_.cells = ranks_.sum(result_.cells), overflowed_ = ranks_.sum(overflowed_);
     if (overflowed_ > 0)
       executor_.note(
           fmt::format("{} shuffle(s) overflowed in the core, and were scored on the CPU.", overflowed_));
@@ -70,7 +74,7 @@ class Assessor {
         std::clamp<std::size_t>(wave_scores / options_.shuffles.value_or(1), 1, wave_pairs);
     std::vector<OpenPair> wave;
     for (std::size_t letters = 0; next < list_.size() && wave.size() < most && letters < wave_letters;
-         ++next) {
+         next += ranks_.count()) {
       wave.emplace_back().index = next;
       letters += list_.query(next).letters.size() + list_.subject(next).letters.size();
     }
@@ -92,7 +96,7 @@ class Assessor {
                          options_.seed);
     pair.scores.resize(pair.strands.size());
 
-    PairSignificance& found = result_.pairs[pair.index];
+    PairSignificance& found = result_.pairs[pair.index / ranks_.count()];
     found.query = list_.query_index(pair.index);
     found.subject = list_.subject_index(pair.index);
     Alignment& best = found.alignment = trace_alignment(pair.strands[0], pair.subject->letters, executor_);
@@ -122,7 +126,8 @@ class Assessor {
       }
     }
     // Later rounds cannot be foreseen, so only the first moves the bar.
-    const double all = list_.total_area() * static_cast<double>(end * wave[0].strands.size());
+    const double all = list_.total_area() * static_cast<double>(end * wave[0].strands.size()) /
+                       static_cast<double>(ranks_.count());
     const auto count = [&](double cells) {
       result_.cells += cells;
       if (first == 0) executor_.progress("shuffles", std::min(1.0, progress_ += cells / all));
@@ -137,7 +142,7 @@ class Assessor {
   Work judge_scores(OpenPair& pair) const {
     std::vector<std::int32_t>& best = pair.scores[0];
     std::ranges::transform(best, pair.scores.back(), best.begin(), std::ranges::max);
-    PairSignificance& found = result_.pairs[pair.index];
+    PairSignificance& found = result_.pairs[pair.index / ranks_.count()];
     const bool is_open = judge(found, best, list_.area(pair.index), options_);
     pair.is_settled = options_.shuffles || !is_open || best.size() >= last_round;
     const Work work{0, static_cast<double>(pair.scores.size() * std::span(best).size_bytes())};
@@ -150,6 +155,7 @@ class Assessor {
   const SignificanceOptions& options_;
   SignificanceResult& result_;
   fpga::Transport* core_;
+  Ranks& ranks_;
   Executor& executor_;
   std::size_t overflowed_ = 0;
   double progress_ = 0;
@@ -195,6 +201,11 @@ void note_fits(const PairList& list, const SignificanceResult& result, Executor&
 
 SignificanceResult significance(std::span<const Sequence> queries, std::span<const Sequence> subjects,
                                 const SignificanceOptions& options, const Context& context) {
+  return significance(queries, subjects, options, context, Ranks::alone());
+}
+
+SignificanceResult significance(std::span<const Sequence> queries, std::span<const Sequence> subjects,
+                                const SignificanceOptions& options, const Context& context, Ranks& ranks) {
   align::check_options(options);
   const align::PairList list(queries, subjects, options.paired);
   const double cells = list.total_area() * static_cast<double>(options.shuffles.value_or(align::first_round));
@@ -206,7 +217,7 @@ SignificanceResult significance(std::span<const Sequence> queries, std::span<con
     result.gap_open = scoring.gaps().open;
     result.gap_extend = scoring.gaps().extend;
     if (core != nullptr) align::check_for_align_core(subjects, *core);
-    align::Assessor(list, scoring, options, result, core, executor).assess_all();
+    align::Assessor(list, scoring, options, result, core, ranks, executor).assess_all();
     executor.timed("fit", [&] { align::set_q_values(result.pairs); });
     align::note_fits(list, result, executor);
   };

@@ -48,6 +48,8 @@ class Matrix {
   Matrix(std::size_t rows, std::size_t columns) : rows_(rows), columns_(columns), values_(rows * columns) {}
   Matrix(std::size_t rows, std::size_t columns, T value)
       : rows_(rows), columns_(columns), values_(rows * columns, value) {}
+  Matrix(Buffer<T> values, std::size_t columns)
+      : rows_(values.size() / columns), columns_(columns), values_(std::move(values)) {}
 
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return columns_; }

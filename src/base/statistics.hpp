@@ -8,8 +8,8 @@
 namespace lanewise {
 
 /// The value at or below that share of the way through the sorted values. It shuffles them.
-template <class T>
-T quantile(std::vector<T>& values, double share) {
+template <class T, class Allocator>
+T quantile(std::vector<T, Allocator>& values, double share) {
   const auto place =
       values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
   std::nth_element(values.begin(), place, values.end());

@@ -53,6 +53,20 @@ void read_column(const MatrixView& view, std::size_t column, std::size_t begin, 
                out);
 }
 
+MatrixView rows_of(const MatrixView& view, std::size_t first, std::size_t count) {
+  MatrixView part = view;
+  std::visit([&](auto& data) { data += first * view.row_stride; }, part.data);
+  part.rows = count;
+  return part;
+}
+
+DataView rows_of(const DataView& data, std::size_t first, std::size_t count) {
+  if (data.dense() != nullptr) return rows_of(*data.dense(), first, count);
+  SparseView part = *data.sparse();
+  part.starts += first, part.rows = count;
+  return part;
+}
+
 MatrixView column_of(const MatrixView& view, std::size_t column) {
   MatrixView result = view;
   result.columns = 1;

@@ -31,6 +31,10 @@ std::size_t row_bytes(const MatrixView& view);
 std::size_t stored_cells(const DataView& data);
 std::size_t stored_bytes(const DataView& data);
 
+/// So many rows from `first` on.
+MatrixView rows_of(const MatrixView& view, std::size_t first, std::size_t count);
+DataView rows_of(const DataView& data, std::size_t first, std::size_t count);
+
 /// One column as a view of its own.
 MatrixView column_of(const MatrixView& view, std::size_t column);
 

@@ -9,18 +9,6 @@
 namespace lanewise {
 namespace {
 
-Matrix<float> rough_centers(const Matrix<float>& points, std::size_t count, const Random& random,
-                            const Executor& executor) {
-  const Matrix<float> sample =
-      take_rows(points, random.stream(0).sample(points.rows(), count * probing::training_rows_per_cell));
-  Matrix<float> centers = take_rows(sample, random.stream(1).sample(sample.rows(), count));
-  for (int round = 0; round < probing::training_rounds; ++round) {
-    move_to_means(sample, Groups(find_nearest(sample, Panels(centers), executor).place, count), centers,
-                  executor);
-  }
-  return centers;
-}
-
 Cells lay_out_cells(const Matrix<float>& points, Matrix<float> centers,
                     std::span<const std::uint32_t> cell_of, const Executor& executor) {
   Cells cells;
@@ -30,6 +18,7 @@ Cells lay_out_cells(const Matrix<float>& points, Matrix<float> centers,
   std::vector<std::uint32_t> rows;
   for (std::size_t cell = 0; cell < cells.groups.size(); ++cell) {
     cells.starts.push_back(rows.size());
+    cells.sizes.push_back(cells.groups[cell].size());
     rows.insert(rows.end(), cells.groups[cell].begin(), cells.groups[cell].end());
     rows.resize(round_up(rows.size(), Panels::width), Panels::empty);
   }
@@ -57,6 +46,18 @@ void reassign_nearby(const Matrix<float>& points, const Matrix<float>& centers,
 }
 
 }  // namespace
+
+Matrix<float> rough_centers(const Matrix<float>& points, std::size_t count, const Random& random,
+                            const Executor& executor) {
+  const Matrix<float> sample =
+      take_rows(points, random.stream(0).sample(points.rows(), count * probing::training_rows_per_cell));
+  Matrix<float> centers = take_rows(sample, random.stream(1).sample(sample.rows(), count));
+  for (int round = 0; round < probing::training_rounds; ++round) {
+    move_to_means(sample, Groups(find_nearest(sample, Panels(centers), executor).place, count), centers,
+                  executor);
+  }
+  return centers;
+}
 
 Matrix<std::uint32_t> nearest_cells(const Matrix<float>& centers, const Panels& all, std::size_t begin,
                                     std::size_t end, std::size_t count) {

@@ -10,14 +10,22 @@
 
 namespace lanewise {
 
-struct Cells {
+struct CellDirectory {
   Matrix<float> center_rows;
   Panels centers;
+  Buffer<std::uint32_t> sizes;
+};
+
+struct Cells : CellDirectory {
   Groups groups;
   /// Cell c fills the places from starts[c] to starts[c + 1], a whole number of panels.
   Panels members;
   std::vector<std::size_t> starts;
 };
+
+/// A few rounds of k-means on a sample.
+Matrix<float> rough_centers(const Matrix<float>& points, std::size_t count, const Random& random,
+                            const Executor& executor);
 
 Cells make_cells(const Matrix<float>& points, std::size_t count, const Random& random,
                  const Executor& executor);

@@ -88,17 +88,23 @@ Fault first_fault(const SparseView& view, bool allow_nan, std::string_view opera
 
 void check_matrix(const DataView& data, std::string_view operation, const Executor& executor,
                   bool allow_nan) {
+  check_matrix(data, Share(data.rows()), operation, executor, allow_nan);
+}
+
+void check_matrix(const DataView& data, const Share& share, std::string_view operation,
+                  const Executor& executor, bool allow_nan) {
   if (data.rows() == 0 || data.columns() == 0) {
     throw InputError(fmt::format("{}: the data has {} rows and {} columns; it needs at least one of each",
                                  operation, data.rows(), data.columns()));
   }
   if (data.rows() > max_rows) throw InputError(fmt::format("{}: the limit is {} rows", operation, max_rows));
-  const Fault fault = data.dense() != nullptr ? first_fault(*data.dense(), allow_nan, executor)
-                                              : first_fault(*data.sparse(), allow_nan, operation);
-  Trace::count_bytes(stored_bytes(data));
+  const DataView own = rows_of(data, share.first, share.count);
+  const Fault fault = own.dense() != nullptr ? first_fault(*own.dense(), allow_nan, executor)
+                                             : first_fault(*own.sparse(), allow_nan, operation);
+  Trace::count_bytes(stored_bytes(own));
   if (fault.row == SIZE_MAX) return;
   throw InputError(fmt::format("{}: row {}, column {} (counting from 1) is {}; fill or remove it", operation,
-                               fault.row + 1, fault.column + 1,
+                               share.first + fault.row + 1, fault.column + 1,
                                std::isnan(fault.value) ? "NaN" : "infinite"));
 }
 

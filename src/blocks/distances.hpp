@@ -29,8 +29,14 @@ class Panels {
   /// The row in each place.
   const std::uint32_t* ids() const { return ids_.data(); }
 
- private:
+  /// For panels that travel: one whose values are unset, those values, and new ids for all rows.
   Panels(std::size_t columns, std::span<const std::uint32_t> rows);
+  std::span<float> values() { return values_; }
+  void number_from(std::size_t first) {
+    for (std::uint32_t& id : ids_) id += id == empty ? 0 : first;
+  }
+
+ private:
   void fill(const Matrix<float>& points, std::size_t begin, std::size_t end);
 
   std::size_t columns_ = 0;

@@ -2,48 +2,20 @@
 
 #include <algorithm>
 
-#include "base/index_map.hpp"
-#include "blocks/cells.hpp"
-#include "blocks/neighbor_scan.hpp"
 #include "blocks/probing.hpp"
+#include "blocks/visits.hpp"
 
 namespace lanewise {
 namespace {
 
-constexpr std::size_t queries_per_task = 256;
-/// From here on, cells stop growing with the rows, and a query chooses among those around its own.
 constexpr std::size_t rows_for_small_cells = 160'000;
-constexpr std::size_t rows_a_small_cell = 160;
-constexpr std::size_t most_small_probes = 320;
-
-/// Copies a finished list of k + 1 without the query itself or, if copies crowded it out, the farthest.
-void copy_without_self(const Shortlists& lists, std::size_t list, std::uint32_t self, Neighbors& out,
-                       std::size_t out_row) {
-  const std::uint32_t* ids = lists.ids[list];
-  const float* distances = lists.distances[list];
-  const std::size_t k = lists.keep - 1;
-  std::size_t dropped = std::find(ids, ids + k + 1, self) - ids;
-  if (dropped > k) dropped = std::max_element(distances, distances + k + 1) - distances;
-  std::copy_n(ids, k, out.ids[out_row]);
-  std::copy_n(distances, k, out.squared_distances[out_row]);
-  if (dropped == k) return;
-  out.ids[out_row][dropped] = ids[k];
-  out.squared_distances[out_row][dropped] = distances[k];
-}
 
 Neighbors search_all(const Matrix<float>& points, const Panels& targets,
                      std::span<const std::uint32_t> queries, std::size_t k, const Executor& executor) {
   Neighbors found{{queries.size(), k}, {queries.size(), k}};
-  // A stretch of targets stays in the first-level cache while all of a task's queries pass over it.
-  const std::size_t stretch = round_up(ceil_div(4096, points.columns()), Panels::width);
   executor.parallel_for(queries.size(), 32, [&](std::size_t begin, std::size_t end) {
     const auto mine = queries.subspan(begin, end - begin);
-    const auto which = all_indices(mine.size());
-    Shortlists lists(mine.size(), k + 1);
-    for (std::size_t place = 0; place < targets.places(); place += stretch) {
-      scan_targets(points, mine, which, targets, place, std::min(place + stretch, targets.places()), lists);
-    }
-    finish(lists);
+    const Shortlists lists = scan_all(points, mine, targets, k + 1);
     for (std::size_t i = 0; i < mine.size(); ++i) copy_without_self(lists, i, mine[i], found, begin + i);
   });
   return found;
@@ -58,63 +30,6 @@ std::size_t probes_needed(const Matrix<float>& points, const Cells& cells, std::
   return probing::probes_needed(
       squared_distances(take_rows(points, queries), 0, queries.size(), cells.centers), cells.groups.size(),
       true_cells.values(), most);
-}
-
-struct Visit {
-  std::uint32_t cell;
-  float mean_distance = 0;
-  std::vector<std::uint32_t> visitors;
-};
-
-/// Which of the queries look into which cell, near cells first so that the lists' bounds fall early.
-std::vector<Visit> plan_visits(const Matrix<float>& points, const Cells& cells, const Panels& centers,
-                               std::span<const std::uint32_t> queries, std::size_t probes, std::size_t k) {
-  Shortlists nearest(queries.size(), probes);
-  scan_targets(points, queries, all_indices(queries.size()), centers, 0, centers.places(), nearest);
-  finish(nearest);
-  std::vector<Visit> visits;
-  IndexMap places(2 * centers.places());
-  for (const std::uint32_t cell : std::span(centers.ids(), centers.places())) {
-    if (cell != Panels::empty) places.find_or_add(cell), visits.push_back({cell, 0, {}});
-  }
-  for (std::uint32_t q = 0; q < queries.size(); ++q) {
-    std::size_t candidates = 0;
-    for (std::size_t p = 0; p < probes; ++p) candidates += cells.groups[nearest.ids[q][p]].size();
-    if (candidates <= k) {
-      // An outlier among nearly empty cells looks everywhere.
-      for (Visit& visit : visits) visit.visitors.push_back(q);
-      continue;
-    }
-    for (std::size_t p = 0; p < probes; ++p) {
-      Visit& visit = visits[places.find(nearest.ids[q][p])];
-      visit.visitors.push_back(q);
-      visit.mean_distance += nearest.distances[q][p];
-    }
-  }
-  std::erase_if(visits, [](const Visit& visit) { return visit.visitors.empty(); });
-  for (Visit& visit : visits) visit.mean_distance /= static_cast<float>(visit.visitors.size());
-  std::ranges::stable_sort(visits, {}, &Visit::mean_distance);
-  return visits;
-}
-
-/// The centres that a cell's rows choose from: enough for their probes, and for k neighbours.
-std::optional<Panels> centers_around(const Cells& cells, std::size_t home, std::size_t probes,
-                                     std::size_t k) {
-  for (std::size_t count = 6 * probes + 64; 2 * count < cells.groups.size(); count *= 4) {
-    const Matrix<std::uint32_t> near = nearest_cells(cells.center_rows, cells.centers, home, home + 1, count);
-    std::size_t rows = 0;
-    for (const std::uint32_t cell : near.values()) rows += cells.groups[cell].size();
-    if (rows > k) return Panels(cells.center_rows, near.values());
-  }
-  return std::nullopt;
-}
-
-/// With those that chose the cells.
-std::size_t distances_of(const std::vector<Visit>& visits, const Cells& cells, const Panels& centers,
-                         std::size_t queries) {
-  std::size_t distances = queries * centers.places();
-  for (const Visit& visit : visits) distances += visit.visitors.size() * cells.groups[visit.cell].size();
-  return distances;
 }
 
 void copy_nearest_first(const Shortlists& lists, std::size_t list, Neighbors& out, std::size_t out_row) {
@@ -145,16 +60,7 @@ Neighbors approximate_neighbors(const Matrix<float>& points, std::size_t k, cons
                                  ? std::min(*given_probes, cells.groups.size())
                                  : probes_needed(points, cells, k, most_probes, random.stream(1), executor);
 
-  // A task's queries come from one cell, so they share most of the cells that they visit.
-  std::vector<std::pair<std::size_t, std::span<const std::uint32_t>>> tasks;
-  for (std::size_t cell = 0; cell < cells.groups.size(); ++cell) {
-    const auto rows = cells.groups[cell];
-    const std::size_t parts = ceil_div(rows.size(), 2 * queries_per_task);
-    for (std::size_t part = 0; part < parts; ++part) {
-      const std::size_t first = rows.size() * part / parts;
-      tasks.emplace_back(cell, rows.subspan(first, rows.size() * (part + 1) / parts - first));
-    }
-  }
+  const std::vector<SearchTask> tasks = search_tasks(cells.groups);
   Neighbors found{{n, k}, {n, k}};
   const auto search = [&](std::size_t home, std::span<const std::uint32_t> queries) {
     const std::optional<Panels> around =
@@ -175,9 +81,10 @@ Neighbors approximate_neighbors(const Matrix<float>& points, std::size_t k, cons
   const std::size_t wave = 64 * static_cast<std::size_t>(executor.threads());
   for (std::size_t done = 0; done < tasks.size(); done += wave) {
     executor.progress("neighbours", static_cast<double>(done) / static_cast<double>(tasks.size()));
-    Trace::count(total_of(executor.map_chunks(
-        std::min(wave, tasks.size() - done), 1,
-        [&](std::size_t task, std::size_t) { return std::apply(search, tasks[done + task]); })));
+    Trace::count(total_of(
+        executor.map_chunks(std::min(wave, tasks.size() - done), 1, [&](std::size_t task, std::size_t) {
+          return search(tasks[done + task].home, tasks[done + task].queries);
+        })));
   }
   Trace::count(distance_work(2 * probing::trial_queries * n, n, points.columns()));
   const auto trial = random.stream(2).sample(n, probing::trial_queries);

@@ -36,7 +36,7 @@ bool is_modest_float(double value) { return std::abs(value) < 1e30 && static_cas
 }  // namespace
 
 NormalizedRows::NormalizedRows(const DataView& data, bool unit_length, const Executor& executor)
-    : data_(data), unit_length_(unit_length), origin_(data.columns()) {
+    : data_(data), share_(data.rows()), unit_length_(unit_length), origin_(data.columns()) {
   const auto sample = Random(0).sample(rows(), median_sample);
   find_origin(sample, executor);
   for (std::uint32_t c = 0; c < columns(); ++c) {
@@ -57,12 +57,27 @@ NormalizedRows::NormalizedRows(const DataView& data, bool unit_length, const Exe
     float_origin_.assign(origin_.begin(), origin_.end());
 }
 
-NormalizedRows::NormalizedRows(const Matrix<float>& points)
-    : data_(points.view()), origin_(points.columns()), float_origin_(points.columns()) {}
+NormalizedRows::NormalizedRows(const Matrix<float>& own, const Share& share)
+    : data_(own.view()), share_(share), origin_(own.columns()), float_origin_(own.columns()) {}
+
+NormalizedRows NormalizedRows::of_share(const DataView& data, const Share& share, bool unit_length,
+                                        const Executor& executor) {
+  // A dense table may be a mapped file, of which each rank should touch only its own part.
+  Matrix<double> sample;
+  if (data.dense() != nullptr && !share.ranks->is_alone()) {
+    sample = share.collect<double>(
+        Random(0).sample(share.all, median_sample), data.columns(),
+        [&](std::uint32_t row, double* out) { read_row(*data.dense(), share.first + row, out); });
+  }
+  const bool sample_tells = sample.rows() > 1 && !std::equal(sample[1], sample[sample.rows()], sample[0]);
+  NormalizedRows own(sample_tells ? sample.view() : data, unit_length, executor);
+  own.data_ = rows_of(data, share.first, share.count), own.share_ = share;
+  return own;
+}
 
 NormalizedRows NormalizedRows::with_data(const DataView& other) const {
   NormalizedRows result = *this;
-  result.data_ = other;
+  result.data_ = other, result.share_ = Share(other.rows());
   return result;
 }
 
@@ -150,6 +165,19 @@ Matrix<float> NormalizedRows::take(std::span<const std::uint32_t> rows) const {
   Matrix<float> taken(rows.size(), columns());
   load(rows, taken[0], columns());
   return taken;
+}
+
+Matrix<float> NormalizedRows::take_anywhere(std::span<const std::uint32_t> rows) const {
+  if (ranks().is_alone()) return take(rows);
+  return share_.collect<float>(rows, columns(), [&](std::uint32_t row, float* out) {
+    load({&row, 1}, out, columns());
+  });
+}
+
+Matrix<double> NormalizedRows::read_anywhere(std::span<const std::uint32_t> rows) const {
+  return share_.collect<double>(rows, columns(), [&](std::uint32_t row, double* out) {
+    read({&row, 1}, out);
+  });
 }
 
 Matrix<float> NormalizedRows::load_all(const Executor& executor) const {

@@ -7,6 +7,7 @@
 
 #include "base/buffer.hpp"
 #include "base/executor.hpp"
+#include "base/ranks.hpp"
 #include "blocks/product.hpp"
 
 namespace lanewise {
@@ -21,13 +22,20 @@ class NormalizedRows {
   /// With `unit_length`, each row is first scaled to length 1, so that distance follows the cosine.
   NormalizedRows(const DataView& data, bool unit_length, const Executor& executor);
   /// Rows that need no change.
-  explicit NormalizedRows(const Matrix<float>& points);
+  explicit NormalizedRows(const Matrix<float>& points) : NormalizedRows(points, Share(points.rows())) {}
+  NormalizedRows(const Matrix<float>& own, const Share& share);
+  /// A share of the rows, in the frame of all.
+  static NormalizedRows of_share(const DataView& data, const Share& share, bool unit_length,
+                                 const Executor& executor);
 
   /// Another matrix with the same columns, such as given centres, in the same frame.
   NormalizedRows with_data(const DataView& other) const;
 
   const DataView& data() const { return data_; }
   std::size_t rows() const { return data_.rows(); }
+  /// Rows are this rank's, and count from its first, except in the two calls that end in `anywhere`.
+  const Share& share() const { return share_; }
+  Ranks& ranks() const { return *share_.ranks; }
   std::size_t columns() const { return origin_.size(); }
   const std::vector<double>& origin() const { return origin_; }
   double scale() const { return scale_; }
@@ -35,6 +43,7 @@ class NormalizedRows {
   void load(std::span<const std::uint32_t> rows, float* out, std::size_t out_stride) const;
   void load(std::size_t begin, std::size_t end, float* out, std::size_t out_stride) const;
   Matrix<float> take(std::span<const std::uint32_t> rows) const;
+  Matrix<float> take_anywhere(std::span<const std::uint32_t> rows) const;
   Matrix<float> load_all(const Executor& executor) const;
   /// For sparse data only. A column with a median other than 0 has an entry in every row.
   void load_entries(std::size_t row, std::vector<SparseEntry>& entries) const;
@@ -44,6 +53,7 @@ class NormalizedRows {
 
   /// Rows in float64, before they are moved and scaled.
   void read(std::span<const std::uint32_t> rows, double* out) const;
+  Matrix<double> read_anywhere(std::span<const std::uint32_t> rows) const;
 
  private:
   double sparse_factor(std::size_t row) const;
@@ -51,6 +61,7 @@ class NormalizedRows {
   double reach(std::uint32_t row) const;
 
   DataView data_;
+  Share share_;
   bool unit_length_ = false;
   std::vector<double> origin_;
   double scale_ = 1;

@@ -39,11 +39,14 @@ Matrix<float> padded_floats(const Dense& matrix) {
 float longest_counted(const NormalizedRows& data) {
   std::vector<float> lengths;
   Eigen::VectorXf row(data.columns());
-  for (const std::uint32_t r : Random(0).sample(data.rows(), 500)) {
-    data.load(r, r + 1, row.data(), 0);
+  const Share& share = data.share();
+  for (const std::uint32_t r : Random(0).sample(share.all, 500)) {
+    if (!share.has(r)) continue;
+    data.load(r - share.first, r - share.first + 1, row.data(), 0);
     if (row.norm() > 0) lengths.push_back(row.norm());
   }
-  return lengths.empty() ? 1e6F : 100 * quantile(lengths, 0.9);
+  Buffer<float> all = data.ranks().gather(lengths);
+  return all.empty() ? 1e6F : 100 * quantile(all, 0.9);
 }
 
 bool takes_sparse_route(const NormalizedRows& data) {
@@ -64,10 +67,15 @@ Matrix<float> load_unreduced(const NormalizedRows& data, const Executor& executo
 struct Covariance {
   RowProducts& products;
   const NormalizedRows& data;
-  double rows = static_cast<double>(data.rows());
+  double rows = static_cast<double>(data.share().all);
+
+  RowProducts::Sums of_all_ranks(RowProducts::Sums sums) const {
+    data.ranks().add_up(sums.products.values()), data.ranks().add_up(std::span(sums.rows));
+    return sums;
+  }
 
   Dense whole() const {
-    RowProducts::Sums sums = products.gram();
+    RowProducts::Sums sums = of_all_ranks(products.gram());
     count_pass(data, data.columns() + 1);
     const Eigen::VectorXd mean = mean_of(sums);
     const Dense gram = as_eigen(sums.products).leftCols(mean.size()).selfadjointView<Eigen::Upper>();
@@ -75,7 +83,7 @@ struct Covariance {
   }
 
   Dense times(const Dense& axes) const {
-    RowProducts::Sums sums = products.gram_times(padded_floats(axes));
+    RowProducts::Sums sums = of_all_ranks(products.gram_times(padded_floats(axes)));
     count_pass(data, 4 * axes.cols());
     const Eigen::VectorXd mean = mean_of(sums);
     return as_eigen(sums.products).leftCols(axes.cols()) / rows - mean * (mean.transpose() * axes);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "align/divided.hpp"
 #include "align/fields.hpp"
 #include "align/pair_list.hpp"
 #include "base/indices.hpp"
@@ -30,6 +31,7 @@ struct Align {
   SignificanceResult result;
 
   std::vector<Sequence> read(const std::string& path, Run& run) const {
+    run.require_for_all_ranks(path);
     SequenceFile file = read_sequences(path, encoding, run.context());
     run.absorb(file.report);
     return std::move(file.sequences);
@@ -119,7 +121,8 @@ struct Align {
     }
     options.seed = common.seed;
     options.keep_shuffled_scores = plot != nullptr && pairs <= most_plotted_pairs;
-    result = significance(queries, subjects, options, run.context());
+    result = significance(queries, subjects, options, run.context(), run.ranks());
+    if (!run.ranks().is_first()) return;
     run.absorb(result.report);
 
     Executor& executor = run.executor();

@@ -7,6 +7,7 @@
 #include "cli/table_input.hpp"
 #include "io/cells.hpp"
 #include "io/write.hpp"
+#include "kmeans/cluster.hpp"
 #include "map/labels.hpp"
 #include "map/match.hpp"
 
@@ -67,7 +68,7 @@ struct KMeans {
     if (!init_path.empty()) options.init = init.view();
     if (features.matrix.sparse() != nullptr && !options.k && init_path.empty())
       options.k = choose_k_on_components(features.matrix, run);
-    return kmeans(features.matrix, options, run.context());
+    return kmeans(features.matrix, options, run.context(), run.ranks());
   }
 
   /// The choice needs dense rows.
@@ -86,6 +87,7 @@ struct KMeans {
   void operator()() {
     check_combination();
     Run run(common);
+    run.require_one_rank(!assign_path.empty(), "--assign");
     const std::vector<std::string> endings{".csv", ".tsv", ".npy"};
     std::vector<std::string> inputs = input.paths();
     inputs.insert(inputs.end(), {init_path, assign_path});
@@ -99,6 +101,7 @@ struct KMeans {
     options.weights = weights;
     options.seed = common.seed;
     const KMeansResult result = assign_path.empty() ? fit(tables.features, run) : assign(tables, run);
+    if (!run.ranks().is_first()) return;
     run.absorb(result.report);
 
     Executor& executor = run.executor();

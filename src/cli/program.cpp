@@ -18,9 +18,19 @@ void catch_interrupts() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-int fail(int status, const char* message) {
-  std::fprintf(stderr, "lanewise: %s\n", message);
-  return status;
+Outcome run_command(const std::vector<Command>& commands, int argc, char** argv) {
+  try {
+    if (const Command* command = parse_arguments(commands, argc, argv)) command->run();
+    return {};
+  } catch (const Cancelled& error) {
+    return {130, error.what()};
+  } catch (const InputError& error) {
+    return {2, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {1, "out of memory; take fewer rows or columns, or allow the command more memory"};
+  } catch (const std::exception& error) {
+    return {1, error.what()};
+  }
 }
 
 }  // namespace
@@ -34,26 +44,23 @@ int run_program(int argc, char** argv, const ExtraReader& read_extra) {
     return table;
   };
   extra_reader() = read_extra ? read_and_catch : ExtraReader();
-  try {
-    const std::vector commands{map_command(),           inspect_command(),         tsne_command(),
-                               kmeans_command(),        tree_fit_command(),        tree_predict_command(),
-                               tree_show_command(),     graph_embed_command(),     graph_cluster_command(),
-                               graph_coarsen_command(), align_command(),           net_run_command(),
-                               net_check_command(),     net_draw_command(),        net_repl_command(),
-                               butterfly_fit_command(), butterfly_apply_command(), butterfly_plan_command(),
-                               sim_command(),           probe_command(),           npb_command(),
-                               compare_command(),       devices_command()};
-    if (const Command* command = parse_arguments(commands, argc, argv)) command->run();
-    return 0;
-  } catch (const Cancelled& error) {
-    return fail(130, error.what());
-  } catch (const InputError& error) {
-    return fail(2, error.what());
-  } catch (const std::bad_alloc&) {
-    return fail(1, "out of memory; take fewer rows or columns, or allow the command more memory");
-  } catch (const std::exception& error) {
-    return fail(1, error.what());
-  }
+  const std::vector commands{map_command(),           inspect_command(),         tsne_command(),
+                             kmeans_command(),        tree_fit_command(),        tree_predict_command(),
+                             tree_show_command(),     graph_embed_command(),     graph_cluster_command(),
+                             graph_coarsen_command(), align_command(),           net_run_command(),
+                             net_check_command(),     net_draw_command(),        net_repl_command(),
+                             butterfly_fit_command(), butterfly_apply_command(), butterfly_plan_command(),
+                             sim_command(),           probe_command(),           npb_command(),
+                             compare_command(),       devices_command()};
+  const Outcome outcome = run_command(commands, argc, argv);
+  if (outcome.status != 0) std::fprintf(stderr, "lanewise: %s\n", outcome.message.c_str());
+  return outcome.status;
+}
+
+Outcome run_on_ranks(int argc, char** argv, Ranks& ranks) {
+  catch_interrupts();
+  job_ranks() = &ranks;
+  return run_command({tsne_command(), kmeans_command(), align_command()}, argc, argv);
 }
 
 }  // namespace lanewise::cli

@@ -37,6 +37,11 @@ ExtraReader& extra_reader() {
   return reader;
 }
 
+Ranks*& job_ranks() {
+  static Ranks* ranks = &Ranks::alone();
+  return ranks;
+}
+
 void print_result(const std::string& text) {
   if (std::fputs(printable(text).c_str(), stdout) < 0 || std::fflush(stdout) != 0)
     throw Error("could not write to standard output");
@@ -66,6 +71,7 @@ void declare_checkpoint(Command& command, std::string& path, double& every_secon
 
 Run::Run(const CommonOptions& options)
     : options_(options), context_(interruptible(options.context)), executor_(context_) {
+  options_.quiet |= !ranks().is_first();
   if (options.profile || !options.trace_path.empty()) {
     const std::string path = options.trace_path.empty() ? "lanewise-trace.json" : options.trace_path;
     trace_file_ = &output(path, {".json"}, {});
@@ -78,7 +84,7 @@ Run::Run(const CommonOptions& options)
   } else if (context_.device != "auto" && context_.device != "cpu") {
     executor_.timed("device", [&] { gpu::choose_device(context_.device); });
   }
-  if (!options.quiet && isatty(STDERR_FILENO) != 0) {
+  if (!options_.quiet && isatty(STDERR_FILENO) != 0) {
     context_.progress = [this](std::string_view task, double fraction) { draw_progress(task, fraction); };
   }
 }
@@ -107,8 +113,19 @@ void Run::clear_progress() {
   bar_.clear();
 }
 
+void Run::require_one_rank(bool is_asked_for, std::string_view option) const {
+  if (is_asked_for && !ranks().is_alone())
+    throw InputError(fmt::format("{} is not divided among ranks; run it with `lanewise` itself", option));
+}
+
+void Run::require_for_all_ranks(const std::string& path) const {
+  if (path == "-" && !ranks().is_alone())
+    throw InputError("only the first rank gets the standard input; name a file that all can read");
+}
+
 OutputFile& Run::output(const std::string& path, const std::vector<std::string>& endings,
                         const std::vector<std::string>& inputs) {
+  if (!ranks().is_first()) return outputs_.emplace_back();
   if (std::ranges::count(endings, lower_case(std::filesystem::path(path).extension().string())) == 0) {
     throw InputError(fmt::format("{}: the ending sets the format; use {}", path, fmt::join(endings, " or ")));
   }
@@ -120,6 +137,7 @@ OutputFile& Run::output(const std::string& path, const std::vector<std::string>&
 }
 
 Table Run::read_table(const std::string& path, const ReadOptions& options) {
+  require_for_all_ranks(path);
   Table table = lanewise::read_table(path, options, context_, extra_reader());
   absorb(table.report);
   return table;
@@ -159,6 +177,8 @@ void Run::finish(const Json& keys, const std::string& text) {
                    {"link_bytes", core_->link_bytes},
                    {"simulator_seconds", core_->simulator_seconds}});
   }
+  if (job_ranks() != &Ranks::alone())
+    object.update({{"ranks", ranks().count()}, {"bytes_sent", ranks().bytes_sent()}});
   object.update(keys);
   object["notes"] = notes_;
   if (options_.profile) {

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "base/executor.hpp"
+#include "base/ranks.hpp"
 #include "cli/arguments.hpp"
 #include "io/output.hpp"
 #include "io/parse.hpp"
@@ -22,6 +23,9 @@ std::atomic<bool>& interrupted();
 
 /// Set where Python started the program.
 ExtraReader& extra_reader();
+
+/// Set where `lanewise-mpi` did.
+Ranks*& job_ranks();
 
 /// Without control characters other than tabs and line ends, so that users' text cannot drive the terminal.
 std::string printable(std::string text);
@@ -49,6 +53,12 @@ class Run {
   const Context& context() const { return context_; }
   /// For the command's own stages.
   Executor& executor() { return executor_; }
+
+  /// Only the first writes, prints and calls `finish`.
+  Ranks& ranks() const { return *job_ranks(); }
+  void require_one_rank(bool is_asked_for, std::string_view option) const;
+  /// Throws for an input that only one rank could read.
+  void require_for_all_ranks(const std::string& path) const;
 
   /// Opens a file that `finish` puts in place. Refuses other endings than these, and the paths in `inputs`.
   OutputFile& output(const std::string& path, const std::vector<std::string>& endings,

@@ -155,7 +155,13 @@ Table TableInput::read(Run& run) {
 
 Features TableInput::features(const Table& table, Run& run) const {
   Executor& executor = run.executor();
-  Features prepared = executor.timed("prepare", [&] { return prepare(table, options, executor); });
+  Features prepared =
+      executor.timed("prepare", [&] { return prepare(table, options, executor, run.ranks()); });
+  if (!run.ranks().is_alone() && (table.first_line > 0 || !table.matrix || prepared.storage)) {
+    executor.note(
+        "Each rank holds the whole table. Of a .npy file that needs no scaling or filling, each reads only "
+        "its share.");
+  }
   run.print_notes(executor.report());
   return prepared;
 }
@@ -217,8 +223,10 @@ void announce_memory(std::size_t rows, std::size_t columns, const TsneOptions& o
                      Run& run) {
   const double bytes = tsne_memory(rows, columns, options, keeps_points);
   if (bytes < 1e9 || bytes > static_cast<double>(usable_memory())) return;
-  run.print_notes(
-      {"cpu", {}, {fmt::format("On the CPU this takes about {:.1f} GB beside the table.", bytes / 1e9)}});
+  run.print_notes({"cpu",
+                   {},
+                   {fmt::format("On the CPU {} takes about {:.1f} GB beside the table.",
+                                run.ranks().is_alone() ? "this" : "each rank", bytes / 1e9)}});
 }
 
 std::vector<double> read_weights(const Table& table, const std::string& name) {

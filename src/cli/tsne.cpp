@@ -4,6 +4,7 @@
 #include "io/match.hpp"
 #include "io/write.hpp"
 #include "map/match.hpp"
+#include "tsne/embed.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -111,8 +112,10 @@ struct Tsne {
       require_place_for_each(tables.table, start, init_path);
       input.options.tsne.init = start.view();
     }
-    announce_memory(rows, tables.features.matrix.columns(), input.options.tsne, false, run);
-    const TsneResult result = tsne(tables.features.matrix, input.options.tsne, run.context());
+    announce_memory(rows / run.ranks().count(), tables.features.matrix.columns(), input.options.tsne, false,
+                    run);
+    const TsneResult result = tsne(tables.features.matrix, input.options.tsne, run.context(), run.ranks());
+    if (!run.ranks().is_first()) return;
     run.absorb(result.report);
     write(file, result.positions, run.executor());
     run.finish({{"rows", rows},
@@ -146,6 +149,9 @@ struct Tsne {
   void operator()() {
     check_combination();
     Run run(common);
+    run.require_one_rank(!onto_path.empty(), "--onto");
+    run.require_one_rank(input.options.tsne.preview, "--preview");
+    run.require_one_rank(input.options.tsne.precomputed, "--metric precomputed");
     std::vector<std::string> inputs = input.paths();
     inputs.insert(inputs.end(), {init_path, onto_path});
     OutputFile& file = run.output(output, {".csv", ".tsv", ".npy"}, inputs);

@@ -25,11 +25,16 @@ std::uint64_t extend_crc(std::uint64_t crc, std::string_view bytes) {
   return bytes.empty() ? crc : crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
-std::string fingerprint_of(const DataView& data, const Executor& executor) {
-  const auto parts = executor.map_chunks(data.rows(), 4096, [&](std::size_t begin, std::size_t end) {
+std::string fingerprint_of(const DataView& data, const Executor& executor, Ranks& ranks) {
+  constexpr std::size_t piece = 4096;
+  const auto border = [&](std::size_t rank) {
+    return std::min(data.rows(), round_up(data.rows() * rank / ranks.count(), piece));
+  };
+  const std::size_t first = border(ranks.rank()), count = border(ranks.rank() + 1) - first;
+  const auto parts = executor.map_chunks(count, piece, [&](std::size_t begin, std::size_t end) {
     std::uint64_t crc = 0;
     std::vector<double> values;
-    for (std::size_t row = begin; row < end; ++row) {
+    for (std::size_t row = first + begin; row < first + end; ++row) {
       if (const SparseView* sparse = data.sparse()) {
         values.assign(1, -1);
         for (auto entry = sparse->starts[row]; entry < sparse->starts[row + 1]; ++entry)
@@ -43,7 +48,8 @@ std::string fingerprint_of(const DataView& data, const Executor& executor) {
     }
     return crc;
   });
-  return fmt::format("{} x {}, {}", data.rows(), data.columns(), extend_crc(0, tensor_of(parts).bytes));
+  return fmt::format("{} x {}, {}", data.rows(), data.columns(),
+                     extend_crc(0, tensor_of(ranks.gather(parts)).bytes));
 }
 
 Checkpoint::Checkpoint(std::string path, CheckpointKind kind, Fingerprint fingerprint, double every_seconds)
@@ -104,8 +110,9 @@ void Checkpoint::require_whole(bool holds) const {
         fmt::format("{}: the checkpoint is damaged; copy it again, or remove it to start anew", path_));
 }
 
-bool Checkpoint::is_due() const {
-  return !path_.empty() && std::chrono::steady_clock::now() - saved_ >= interval_;
+bool Checkpoint::is_due(Ranks& ranks) const {
+  return !path_.empty() &&
+         ranks.any(ranks.is_first() && std::chrono::steady_clock::now() - saved_ >= interval_);
 }
 
 void Checkpoint::save(Tensors tensors) {
@@ -120,11 +127,15 @@ void Checkpoint::save(Tensors tensors) {
 }
 
 Checkpoint open_checkpoint(std::string_view command, std::string path, Fingerprint fingerprint,
-                           double every_seconds, Executor& executor) {
+                           double every_seconds, Ranks& ranks, Executor& executor) {
   CheckpointKind kind{fmt::format("lanewise_{}_checkpoint", command), "run.", std::string(command),
                       "the device, the threads and the outputs"};
   Checkpoint checkpoint(std::move(path), std::move(kind), std::move(fingerprint), every_seconds);
   checkpoint.open(executor);
+  if (ranks.any(checkpoint.has_state()) && !checkpoint.has_state()) {
+    throw InputError(fmt::format("{}: only some ranks find this checkpoint; keep it where all can read it",
+                                 checkpoint.path()));
+  }
   return checkpoint;
 }
 

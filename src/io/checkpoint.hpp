@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include "base/ranks.hpp"
 #include "io/safetensors.hpp"
 #include "io/source.hpp"
 #include "lanewise/matrix.hpp"
@@ -25,8 +26,8 @@ struct CheckpointKind {
 };
 
 std::uint64_t extend_crc(std::uint64_t crc, std::string_view bytes);
-/// The same for the same numbers, whatever their type.
-std::string fingerprint_of(const DataView& data, const Executor& executor);
+/// The same for the same numbers, whatever their type and however many ranks each read a part.
+std::string fingerprint_of(const DataView& data, const Executor& executor, Ranks& ranks = Ranks::alone());
 
 template <class Values>
 Safetensors::Tensor tensor_of(const Values& values) {
@@ -64,7 +65,8 @@ class Checkpoint {
   void require_whole(bool holds) const;
 
   const std::string& path() const { return path_; }
-  bool is_due() const;
+  /// By the first rank's clock. Only that one saves.
+  bool is_due(Ranks& ranks = Ranks::alone()) const;
   /// Replaces the file whole or not at all.
   void save(Tensors tensors);
 
@@ -82,6 +84,6 @@ class Checkpoint {
 
 /// That of `tsne` or `kmeans`, opened.
 Checkpoint open_checkpoint(std::string_view command, std::string path, Fingerprint fingerprint,
-                           double every_seconds, Executor& executor);
+                           double every_seconds, Ranks& ranks, Executor& executor);
 
 }  // namespace lanewise

@@ -16,6 +16,8 @@ class OutputFile {
  public:
   /// Throws if the target cannot be written, so make it before any long work.
   explicit OutputFile(std::string path);
+  /// In the place of one that another process writes.
+  OutputFile() = default;
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();

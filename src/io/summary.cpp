@@ -74,6 +74,32 @@ std::vector<ColumnSummary> summarize(const Table& table, const Executor& executo
   return summaries;
 }
 
+std::vector<ColumnSummary> summarize(const Table& table, Ranks& ranks, const Executor& executor) {
+  const std::size_t columns = table.columns.size();
+  if (ranks.is_alone() || !table.matrix || table.matrix->columns != columns)
+    return summarize(table, executor);
+  const Share share = Share::of_all(table.rows, ranks);
+  Table own = table;
+  own.rows = share.count;
+  for (Column& column : own.columns) column.numbers = rows_of(column.numbers, share.first, share.count);
+  const Buffer<ColumnSummary> parts = ranks.gather(summarize(own, executor));
+  const Buffer<std::size_t> rows = ranks.each(own.rows);
+  std::vector<ColumnSummary> summaries(columns);
+  for (std::size_t c = 0; c < columns; ++c) {
+    ColumnSummary& all = summaries[c];
+    double finite = 0;
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+      const ColumnSummary& part = parts[r * columns + c];
+      const auto more = static_cast<double>(rows[r] - part.missing - part.infinite);
+      all.missing += part.missing, all.infinite += part.infinite;
+      all.min = std::min(all.min, part.min), all.max = std::max(all.max, part.max);
+      finite += more;
+      if (more > 0) all.mean = std::lerp(all.mean, part.mean, more / finite);
+    }
+  }
+  return summaries;
+}
+
 void refuse_infinities(const Table& table, const Column& column) {
   std::size_t row = 0;
   while (!std::isinf(number_at(column, row))) ++row;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/executor.hpp"
+#include "base/ranks.hpp"
 #include "lanewise/table.hpp"
 
 namespace lanewise {
@@ -25,6 +26,8 @@ struct ColumnSummary {
 std::size_t stored_bytes(const Column& column);
 
 std::vector<ColumnSummary> summarize(const Table& table, const Executor& executor);
+/// Of a table that is one array, each rank reads only its share.
+std::vector<ColumnSummary> summarize(const Table& table, Ranks& ranks, const Executor& executor);
 
 /// Names the first infinite cell of a column that has one.
 [[noreturn]] void refuse_infinities(const Table& table, const Column& column);

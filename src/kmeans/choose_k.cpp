@@ -201,7 +201,7 @@ Candidate pick(std::vector<Candidate> candidates) {
 Matrix<float> choose_centers(const Points& points, const Random& random, Executor& executor) {
   if (points.has_weights() || points.is_sparse())
     throw InputError("kmeans: k cannot be chosen for weighted or sparse rows; give it");
-  const Matrix<float> sample = points.take(random.stream(0).sample(points.rows(), sample_rows));
+  const Matrix<float> sample = points.take_anywhere(random.stream(0).sample(points.share().all, sample_rows));
   Matrix<float> middle(1, points.columns());
   std::vector<float> values(sample.rows());
   for (std::size_t c = 0; c < points.columns(); ++c) {
@@ -229,10 +229,11 @@ Matrix<float> choose_centers(const Points& points, const Random& random, Executo
   Lloyd lloyd(points, cpu_kmeans, 1, 0, executor);
   while (centers.rows() < chosen.centers.rows() + most_outlier_clusters) {
     const Buffer<float> distances = lloyd.distances_to(centers);
-    const auto farthest = std::ranges::max_element(distances);
-    if (*farthest <= fence) break;
-    centers = with_row(centers,
-                       points.take(std::array{static_cast<std::uint32_t>(farthest - distances.begin())})[0]);
+    const auto own = std::ranges::max_element(distances);
+    const auto [nearness, farthest] = points.ranks().least(
+        std::pair(-*own, static_cast<std::uint32_t>(points.share().first + (own - distances.begin()))));
+    if (-nearness <= fence) break;
+    centers = with_row(centers, points.take_anywhere(std::array{farthest})[0]);
   }
   if (const std::size_t added = centers.rows() - chosen.centers.rows(); added > 0) {
     executor.note(fmt::format("Added {} cluster(s) for rows far from all others.", added));

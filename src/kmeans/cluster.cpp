@@ -14,17 +14,19 @@ namespace {
 
 /// Small problems get several starts, which cost nothing that a user would notice.
 std::size_t starts_for(const Points& points, std::size_t k) {
-  return std::clamp<std::size_t>(20'000'000 / (points.rows() * (points.columns() + 8) * k), 1, 10);
+  return std::clamp<std::size_t>(20'000'000 / (points.share().all * (points.columns() + 8) * k), 1, 10);
 }
 
 /// Drops empty clusters and, if asked, numbers the rest from largest to smallest.
-void renumber(Clustering& clustering, bool by_size) {
+void renumber(Clustering& clustering, bool by_size, const Share& share) {
   const std::size_t k = clustering.centers.rows();
-  std::vector<std::ptrdiff_t> sizes(k), firsts(k);
-  for (auto row = std::ssize(clustering.labels); row-- > 0;) {
+  std::vector<std::ptrdiff_t> sizes(k);
+  std::vector<std::uint32_t> firsts(k, UINT32_MAX);
+  for (std::size_t row = clustering.labels.size(); row-- > 0;) {
     ++sizes[clustering.labels[row]];
-    firsts[clustering.labels[row]] = row;
+    firsts[clustering.labels[row]] = share.first + row;
   }
+  share.ranks->add_up(std::span(sizes)), share.ranks->keep_least(std::span(firsts));
   auto kept = all_indices(k);
   std::erase_if(kept, [&](std::uint32_t c) { return sizes[c] == 0; });
   if (by_size) std::ranges::sort(kept, {}, [&](std::uint32_t c) { return std::pair(-sizes[c], firsts[c]); });
@@ -45,13 +47,13 @@ Clustering best_of_starts(const Points& points, const Matrix<float>& start, std:
   Matrix<float> centers = start;
   Lloyd::Stand stand = lloyd.first_stand();
   if (checkpoint.has_state()) {
-    stand = progress.resume(checkpoint, points.rows(),
+    stand = progress.resume(checkpoint, points.share(),
                             centers = Matrix<float>(start.rows() > 0 ? start.rows() : k, points.columns()));
     checkpoint.require_whole(progress.attempt < starts && stand.iterations < options.max_iterations);
     executor.note(fmt::format("Went on from iteration {} of {}.", stand.iterations, checkpoint.path()));
   }
   const auto save_if_due = [&](Lloyd::Stand now) {
-    if (checkpoint.is_due()) progress.save(lloyd.centers(), now, checkpoint);
+    if (checkpoint.is_due(points.ranks())) progress.save(lloyd.centers(), now, points.ranks(), checkpoint);
   };
   for (std::size_t& attempt = progress.attempt; attempt < starts; ++attempt, stand = lloyd.first_stand()) {
     executor.progress("clusters", static_cast<double>(attempt + 1) / static_cast<double>(starts + 1));
@@ -84,15 +86,15 @@ Clustering cluster(const Points& points, Matrix<float> start, const KMeansOption
   if (!given && !options.k)
     start =
         executor.timed("choose_k", [&] { return choose_centers(points, Random(options.seed), executor); });
-  const std::size_t k = options.k.value_or(start.rows()), seeded = std::min(k, points.rows());
+  const std::size_t k = options.k.value_or(start.rows()), seeded = std::min(k, points.share().all);
   const std::size_t starts = given ? 1 : options.starts.value_or(starts_for(points, seeded));
   Clustering best = best_of_starts(points, start, seeded, starts, options, checkpoint, executor);
 
-  renumber(best, !given);
+  renumber(best, !given, points.share());
   // In a small table of whole numbers a row may lie exactly between two centres, and goes to the first.
   if (!given && starts_for(points, seeded) > 1) {
     make_assigner(points, executor)->assign(best.centers, {}, best.labels);
-    renumber(best, false);
+    renumber(best, false, points.share());
   }
   if (best.centers.rows() < k) {
     const bool exact = points.inertia(best.centers, best.labels, executor) == 0;

@@ -11,4 +11,7 @@ namespace lanewise {
 Clustering cluster(const Points& points, Matrix<float> start, const KMeansOptions& options,
                    Executor& executor, Checkpoint checkpoint = {});
 
+/// `kmeans` with the rows divided among the ranks. Only the first gets the labels.
+KMeansResult kmeans(const DataView& data, const KMeansOptions& options, const Context& context, Ranks& ranks);
+
 }  // namespace lanewise

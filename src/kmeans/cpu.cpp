@@ -30,17 +30,26 @@ class CpuSeeding final : public SeedingSteps {
 
   std::optional<PerTrial<std::uint32_t>> draw(const PerTrial<double>& shares) override {
     Buffer<double> running(masses_.size());
-    double total = 0;
-    for (std::size_t i = 0; i < masses_.size(); ++i) running[i] = total += masses_[i];
+    double own = 0;
+    for (std::size_t i = 0; i < masses_.size(); ++i) running[i] = own += masses_[i];
+    Ranks& ranks = points_.ranks();
+    const Buffer<double> parts = ranks.each(own);
+    const double before = std::accumulate(parts.data(), &parts[ranks.rank()], 0.0),
+                 total = std::accumulate(parts.begin(), parts.end(), 0.0);
     if (total == 0) return std::nullopt;
-    PerTrial<std::uint32_t> rows;
-    for (std::size_t t = 0; t < trials; ++t)
-      rows[t] = std::ranges::lower_bound(running, shares[t] * total) - running.begin();
+    PerTrial<std::uint32_t> rows{};
+    for (std::size_t t = 0; t < trials; ++t) {
+      const double wanted = shares[t] * total;
+      if (wanted <= before || wanted > before + own) continue;
+      const auto place = std::ranges::lower_bound(running, std::min(wanted - before, own));
+      rows[t] = points_.share().first + (place - running.begin());
+    }
+    ranks.add_up(std::span<std::uint32_t>(rows));
     return rows;
   }
 
   PerTrial<double> try_rows(const PerTrial<std::uint32_t>& rows) override {
-    const Targets targets(points_, points_.take(rows));
+    const Targets targets(points_, points_.take_anywhere(rows));
     const auto parts = executor_.map_chunks(points_.rows(), grain_, [&](std::size_t begin, std::size_t end) {
       const Matrix<float> distances = targets.squared_distances(begin, end);
       PerTrial<float> sums{};
@@ -57,6 +66,7 @@ class CpuSeeding final : public SeedingSteps {
     for (const auto& sums : parts) {
       for (std::size_t t = 0; t < trials; ++t) totals[t] += sums[t];
     }
+    points_.ranks().add_up(std::span<double>(totals));
     return totals;
   }
 
@@ -96,7 +106,8 @@ class CpuLloyd final : public LloydSteps {
     }
     const std::vector<float> moves = means_->move(centers_);
     work_ += assigner_->assign(centers_, moves, labels_);
-    return {std::inner_product(moves.begin(), moves.end(), moves.begin(), 0.0), labels_ != means_->labels()};
+    return {std::inner_product(moves.begin(), moves.end(), moves.begin(), 0.0),
+            points_.ranks().any(labels_ != means_->labels())};
   }
 
   Matrix<float> centers() const override { return centers_; }

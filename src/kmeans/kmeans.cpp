@@ -17,8 +17,9 @@
 namespace lanewise {
 namespace {
 
-void check_arguments(const DataView& data, const KMeansOptions& options, const Executor& executor) {
-  check_matrix(data, "kmeans", executor);
+void check_arguments(const DataView& data, const Share& share, const KMeansOptions& options,
+                     const Executor& executor) {
+  check_matrix(data, share, "kmeans", executor);
   check_weights(options.weights, data.rows(), "kmeans");
   if (!options.init) return;
   check_matrix(*options.init, "kmeans: centres", executor);
@@ -31,7 +32,7 @@ void check_arguments(const DataView& data, const KMeansOptions& options, const E
 
 /// Dense rows take the centres' frame, so that each one's answer does not depend on the others.
 NormalizedRows frame_for(const DataView& data, const KMeansOptions& options, const Executor& executor) {
-  check_arguments(data, options, executor);
+  check_arguments(data, Share(data.rows()), options, executor);
   if (!options.init) throw InputError("kmeans: no centres were given");
   const bool by_centers = data.dense() != nullptr && options.init->rows > 1;
   return NormalizedRows(by_centers ? *options.init : data, options.metric == Metric::cosine, executor)
@@ -53,14 +54,17 @@ void measure_plainly(const NormalizedRows& points, std::uint32_t row, const Norm
   }
 }
 
-KMeansResult run_kmeans(const DataView& data, const KMeansOptions& options, Executor& executor) {
+KMeansResult run_kmeans(const DataView& data, const KMeansOptions& options, Ranks& ranks,
+                        Executor& executor) {
   const Points points = executor.timed("normalize", [&] {
-    check_arguments(data, options, executor);
-    return Points({data, options.metric == Metric::cosine, executor}, options.weights, options.metric);
+    const Share share = Share::of_all(data.rows(), ranks);
+    check_arguments(data, share, options, executor);
+    return Points(NormalizedRows::of_share(data, share, options.metric == Metric::cosine, executor),
+                  options.weights, options.metric);
   });
   const Clustering clustering =
       cluster(points, options.init ? points.with_data(*options.init).load_all(executor) : Matrix<float>(),
-              options, executor, open_kmeans_checkpoint(data, options, executor));
+              options, executor, open_kmeans_checkpoint(data, options, ranks, executor));
 
   KMeansResult result;
   result.k = clustering.centers.rows();
@@ -68,7 +72,10 @@ KMeansResult run_kmeans(const DataView& data, const KMeansOptions& options, Exec
   executor.timed("recount", [&] {
     result.labels.assign(clustering.labels.begin(), clustering.labels.end());
     recount(points, clustering, result, executor);
-    Trace::count_bytes((points.is_sparse() ? 1 : 2) * stored_bytes(data));
+    Trace::count_bytes((points.is_sparse() ? 1 : 2) * stored_bytes(points.data()));
+    if (ranks.is_alone()) return;
+    const auto all = ranks.gather_at_first(result.labels);
+    result.labels.assign(all.begin(), all.end());
   });
   if (std::isinf(result.inertia))
     executor.note("The inertia is too large for float64; the clusters are unaffected.");
@@ -79,6 +86,11 @@ KMeansResult run_kmeans(const DataView& data, const KMeansOptions& options, Exec
 }  // namespace
 
 KMeansResult kmeans(const DataView& data, const KMeansOptions& options, const Context& context) {
+  return kmeans(data, options, context, Ranks::alone());
+}
+
+KMeansResult kmeans(const DataView& data, const KMeansOptions& options, const Context& context,
+                    Ranks& ranks) {
   // Below this many terms an iteration, the CPU is done in about the time that a GPU takes to start.
   constexpr double fewest_terms_for_gpu = 1e10;
   constexpr std::size_t usual_k = 10;
@@ -86,9 +98,10 @@ KMeansResult kmeans(const DataView& data, const KMeansOptions& options, const Co
   const double terms =
       static_cast<double>(data.rows() * data.columns()) * static_cast<double>(std::min(k, data.rows()));
   if (data.sparse() != nullptr) gpu::require_cpu(context, "k-means of sparse data");
+  if (!ranks.is_alone()) gpu::require_cpu(context, "k-means on several ranks");
   KMeansResult result;
-  gpu::run_on_device(context, data.dense() != nullptr && terms >= fewest_terms_for_gpu,
-                     [&](Executor& executor) { result = run_kmeans(data, options, executor); });
+  gpu::run_on_device(context, ranks.is_alone() && data.dense() != nullptr && terms >= fewest_terms_for_gpu,
+                     [&](Executor& executor) { result = run_kmeans(data, options, ranks, executor); });
   return result;
 }
 

@@ -28,16 +28,27 @@ std::vector<std::uint32_t> refill_empty_clusters(const Points& points, std::span
     ++sizes[labels[row]];
     if (distances[row] > 0) rows.push_back(row);
   }
+  points.ranks().add_up(std::span(sizes));
   // At most one row of each cluster is passed over.
   const auto last = rows.begin() + static_cast<std::ptrdiff_t>(std::min(k, rows.size()));
   std::ranges::partial_sort(rows, last, {},
                             [&](std::uint32_t row) { return std::pair(-distances[row], row); });
+  struct Far {
+    float distance;
+    std::uint32_t row, label;
+  };
+  const Share& share = points.share();
+  std::vector<Far> own;
+  for (const std::uint32_t row : std::span(rows.begin(), last))
+    own.push_back({distances[row], static_cast<std::uint32_t>(share.first + row), labels[row]});
+  Buffer<Far> farthest = points.ranks().gather(own);
+  std::ranges::stable_sort(farthest, std::greater(), &Far::distance);
   auto empty = std::ranges::find(sizes, 0);
-  for (auto row = rows.begin(); row != last && empty != sizes.end(); ++row) {
-    if (sizes[labels[*row]] == 1) continue;
-    --sizes[labels[*row]];
-    labels[*row] = static_cast<std::uint32_t>(empty - sizes.begin());
-    moved.push_back(*row);
+  for (auto far = farthest.begin(); far != farthest.end() && empty != sizes.end(); ++far) {
+    if (sizes[far->label] == 1) continue;
+    --sizes[far->label];
+    if (share.has(far->row))
+      labels[moved.emplace_back(far->row - share.first)] = static_cast<std::uint32_t>(empty - sizes.begin());
     empty = std::find(empty + 1, sizes.end(), 0);
   }
   return moved;

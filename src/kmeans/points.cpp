@@ -33,11 +33,11 @@ Points::Points(NormalizedRows rows, std::span<const double> weights, Metric metr
     : NormalizedRows(std::move(rows)),
       weights_(weights),
       metric_(metric),
-      total_weight_(static_cast<double>(this->rows())) {
+      total_weight_(static_cast<double>(share().all)) {
   if (weights.empty()) return;
   heaviest_ = std::ranges::max(weights);
   total_weight_ = 0;
-  for (std::size_t row = 0; row < weights.size(); ++row) total_weight_ += weight(row);
+  for (std::size_t row = 0; row < weights.size(); ++row) total_weight_ += weight_anywhere(row);
 }
 
 Work Points::work_of(std::size_t distances, std::size_t rows_read) const {
@@ -91,11 +91,11 @@ Buffer<float> Points::distances_to_own(const Matrix<float>& centers, std::span<c
 }
 
 double Points::weighted_sum(std::span<const float> values, const Executor& executor) const {
-  return executor.sum(rows(), 1 << 15, [&](std::size_t begin, std::size_t end) {
+  return ranks().sum(executor.sum(rows(), 1 << 15, [&](std::size_t begin, std::size_t end) {
     double sum = 0;
     for (std::size_t row = begin; row < end; ++row) sum += weight(row) * values[row];
     return sum;
-  });
+  }));
 }
 
 std::vector<double> squared_lengths(const Matrix<float>& centers) {

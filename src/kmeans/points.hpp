@@ -10,6 +10,7 @@ namespace lanewise {
 
 class Points : public NormalizedRows {
  public:
+  /// The weights are those of all ranks' rows, and so are all totals below.
   explicit Points(NormalizedRows rows, std::span<const double> weights = {},
                   Metric metric = Metric::euclidean);
   explicit Points(const Matrix<float>& points, std::span<const double> weights = {})
@@ -18,7 +19,8 @@ class Points : public NormalizedRows {
   bool is_sparse() const { return data().sparse() != nullptr; }
   bool has_weights() const { return !weights_.empty(); }
   /// In units of the heaviest, so that no sum of them overflows.
-  double weight(std::size_t row) const { return weights_.empty() ? 1 : weights_[row] / heaviest_; }
+  double weight(std::size_t row) const { return weight_anywhere(share().first + row); }
+  double weight_anywhere(std::size_t row) const { return weights_.empty() ? 1 : weights_[row] / heaviest_; }
   double heaviest() const { return heaviest_; }
   double total_weight() const { return total_weight_; }
 

@@ -6,7 +6,11 @@
 
 namespace lanewise {
 
-void KMeansProgress::save(const Matrix<float>& centers, Lloyd::Stand stand, Checkpoint& checkpoint) const {
+void KMeansProgress::save(const Matrix<float>& centers, Lloyd::Stand stand, Ranks& ranks,
+                          Checkpoint& checkpoint) const {
+  const Buffer<std::uint32_t> labels = ranks.gather_at_first(best.labels),
+                              averaged = ranks.gather_at_first(best.averaged);
+  if (!ranks.is_first()) return;
   const std::vector<std::uint64_t> counts{attempt, stand.iterations, best.iterations,
                                           best.converged ? 1U : 0U};
   const std::vector measures{stand.scale, least};
@@ -14,11 +18,12 @@ void KMeansProgress::save(const Matrix<float>& centers, Lloyd::Stand stand, Chec
                    {"measures", tensor_of(measures)},
                    {"centers", tensor_of(centers.values())},
                    {"best_centers", tensor_of(best.centers.values())},
-                   {"best_labels", tensor_of(best.labels)},
-                   {"best_averaged", tensor_of(best.averaged)}});
+                   {"best_labels", tensor_of(labels)},
+                   {"best_averaged", tensor_of(averaged)}});
 }
 
-Lloyd::Stand KMeansProgress::resume(const Checkpoint& checkpoint, std::size_t rows, Matrix<float>& centers) {
+Lloyd::Stand KMeansProgress::resume(const Checkpoint& checkpoint, const Share& share,
+                                    Matrix<float>& centers) {
   const auto counts = checkpoint.values<std::uint64_t>("counts");
   const auto measures = checkpoint.values<double>("measures");
   checkpoint.require_whole(counts.size() == 4 && measures.size() == 2);
@@ -28,9 +33,9 @@ Lloyd::Stand KMeansProgress::resume(const Checkpoint& checkpoint, std::size_t ro
         std::ranges::all_of(out.values(), [](float value) { return std::isfinite(value); }));
   };
   const auto read_labels = [&](const std::string& name, Buffer<std::uint32_t>& out) {
-    out.resize(rows);
-    checkpoint.read(name, std::span(out));
-    checkpoint.require_whole(std::ranges::max(out) < centers.rows());
+    const auto all = checkpoint.values<std::uint32_t>(name);
+    checkpoint.require_whole(all.size() == share.all && std::ranges::max(all) < centers.rows());
+    out.assign(&all[share.first], all.data() + share.first + share.count);
   };
   read_centers("centers", centers);
   attempt = counts[0], best.iterations = counts[2], best.converged = counts[3] != 0, least = measures[1];
@@ -42,11 +47,12 @@ Lloyd::Stand KMeansProgress::resume(const Checkpoint& checkpoint, std::size_t ro
   return {counts[1], measures[0]};
 }
 
-Checkpoint open_kmeans_checkpoint(const DataView& data, const KMeansOptions& options, Executor& executor) {
+Checkpoint open_kmeans_checkpoint(const DataView& data, const KMeansOptions& options, Ranks& ranks,
+                                  Executor& executor) {
   if (options.checkpoint.empty()) return {};
   const auto text = [](auto value) { return fmt::format("{}", value); };
   Fingerprint fingerprint{
-      {"data", executor.timed("checkpoint", [&] { return fingerprint_of(data, executor); })},
+      {"data", executor.timed("checkpoint", [&] { return fingerprint_of(data, executor, ranks); })},
       {"k", text(options.k.value_or(0))},
       {"init", options.init ? fingerprint_of(*options.init, executor) : ""},
       {"max_iterations", text(options.max_iterations)},
@@ -56,7 +62,7 @@ Checkpoint open_kmeans_checkpoint(const DataView& data, const KMeansOptions& opt
       {"metric", options.metric == Metric::cosine ? "cosine" : "euclidean"},
       {"weights", text(extend_crc(0, tensor_of(options.weights).bytes))}};
   return open_checkpoint("kmeans", options.checkpoint, std::move(fingerprint), options.checkpoint_seconds,
-                         executor);
+                         ranks, executor);
 }
 
 }  // namespace lanewise

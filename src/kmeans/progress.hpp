@@ -12,11 +12,12 @@ struct KMeansProgress {
   Clustering best;
   double least = 0;
 
-  void save(const Matrix<float>& centers, Lloyd::Stand stand, Checkpoint& checkpoint) const;
+  void save(const Matrix<float>& centers, Lloyd::Stand stand, Ranks& ranks, Checkpoint& checkpoint) const;
   /// Returns where the attempt stands, and fills in its k centres.
-  Lloyd::Stand resume(const Checkpoint& checkpoint, std::size_t rows, Matrix<float>& centers);
+  Lloyd::Stand resume(const Checkpoint& checkpoint, const Share& share, Matrix<float>& centers);
 };
 
-Checkpoint open_kmeans_checkpoint(const DataView& data, const KMeansOptions& options, Executor& executor);
+Checkpoint open_kmeans_checkpoint(const DataView& data, const KMeansOptions& options, Ranks& ranks,
+                                  Executor& executor);
 
 }  // namespace lanewise

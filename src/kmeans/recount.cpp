@@ -86,12 +86,12 @@ void recount_centers(const Points& points, std::span<const std::uint32_t> labels
                      const Executor& executor) {
   const std::size_t columns = points.columns();
   // The last is for the rows of clusters that were dropped.
-  std::vector<std::uint32_t> members(result.k + 1);
+  std::vector<std::uint32_t> members(result.k + 1, UINT32_MAX);
   for (std::uint32_t row = labels.size(); row-- > 0;) {
-    if (points.weight(row) > 0) members[labels[row]] = row;
+    if (points.weight(row) > 0) members[labels[row]] = points.share().first + row;
   }
-  Matrix<double> anchors(members.size(), columns);
-  points.read(members, anchors[0]);
+  points.ranks().keep_least(std::span(members));
+  const Matrix<double> anchors = points.read_anywhere(members);
   SlicedSums sums(points.rows(), result.k, columns + 1);
   sums.for_each_part(
       [&](const auto& part) {
@@ -99,6 +99,7 @@ void recount_centers(const Points& points, std::span<const std::uint32_t> labels
         (points, labels.data(), anchors, part);
       },
       executor);
+  sums.join(points.ranks());
   for (std::size_t j = 0; j < result.k; ++j) {
     const std::vector<double> total = sums.total(j);
     if (total[columns] == 0) continue;
@@ -113,13 +114,14 @@ void recount_centers(const Points& points, std::span<const std::uint32_t> labels
 }  // namespace
 
 double count_inertia(const Points& points, const KMeansResult& result, const Executor& executor) {
-  return points.heaviest() *
-         executor.sum(points.rows(), ceil_div(1 << 16, points.columns()), [&](auto begin, auto end) {
-           double sum = 0;
-           for (const std::size_t block = ceil_div(1024, points.columns()); begin < end; begin += block)
-             sum += HWY_DYNAMIC_DISPATCH(inertia_kernel)(points, result, begin, std::min(begin + block, end));
-           return sum;
-         });
+  const double own =
+      executor.sum(points.rows(), ceil_div(1 << 16, points.columns()), [&](auto begin, auto end) {
+        double sum = 0;
+        for (const std::size_t block = ceil_div(1024, points.columns()); begin < end; begin += block)
+          sum += HWY_DYNAMIC_DISPATCH(inertia_kernel)(points, result, begin, std::min(begin + block, end));
+        return sum;
+      });
+  return points.heaviest() * points.ranks().sum(own);
 }
 
 void recount(const Points& points, const Clustering& clustering, KMeansResult& result,

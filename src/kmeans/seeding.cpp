@@ -13,8 +13,8 @@ std::vector<std::uint32_t> draw_by_weight(const Points& points, std::size_t coun
            points.total_weight();
   };
   double running = 0, next = mark();
-  for (std::uint32_t row = 0; row < points.rows() && rows.size() < count; ++row) {
-    for (running += points.weight(row); next < running && rows.size() < count; next = mark())
+  for (std::uint32_t row = 0; row < points.share().all && rows.size() < count; ++row) {
+    for (running += points.weight_anywhere(row); next < running && rows.size() < count; next = mark())
       rows.push_back(row);
   }
   return rows;
@@ -22,7 +22,7 @@ std::vector<std::uint32_t> draw_by_weight(const Points& points, std::size_t coun
 
 /// The factor that turns masses into chances that add up to about `wanted`, though none can pass 1. Without
 /// that cap, one far outlier would take all the chances.
-double chance_per_mass(std::span<const float> masses, double wanted, const Executor& executor) {
+double chance_per_mass(std::span<const float> masses, double wanted, Ranks& ranks, const Executor& executor) {
   double factor = 0, certain = 0;
   for (int round = 0; round < 20; ++round) {
     const auto parts = executor.map_chunks(masses.size(), 1 << 15, [&](std::size_t begin, std::size_t end) {
@@ -33,6 +33,7 @@ double chance_per_mass(std::span<const float> masses, double wanted, const Execu
     });
     double capped = 0, rest = 0;
     for (const auto& part : parts) capped += part.first, rest += part.second;
+    capped = ranks.sum(capped), rest = ranks.sum(rest);
     if (rest == 0 || capped >= wanted || (round > 0 && capped == certain)) break;
     certain = capped;
     factor = (wanted - capped) / rest * (1 + 1e-9);
@@ -50,7 +51,7 @@ Matrix<float> with_row(const Matrix<float>& matrix, const float* row) {
 
 Matrix<float> seed_centers(const Points& points, const KMeansBackEnd& back_end, Matrix<float> centers,
                            std::size_t k, const Random& random, const Executor& executor) {
-  if (centers.rows() == 0) centers = points.take(draw_by_weight(points, 1, random));
+  if (centers.rows() == 0) centers = points.take_anywhere(draw_by_weight(points, 1, random));
   const auto steps = back_end.seeding(points, executor);
   steps->weigh(centers);
   std::vector<std::uint32_t> added;
@@ -66,33 +67,36 @@ Matrix<float> seed_centers(const Points& points, const KMeansBackEnd& back_end, 
     added.push_back((*candidates)[best]);
   }
   Matrix<float> all(centers.rows() + added.size(), points.columns());
-  points.load(added, std::ranges::copy(centers.values(), all[0]).out, all.columns());
+  std::ranges::copy(points.take_anywhere(added).values(), std::ranges::copy(centers.values(), all[0]).out);
   return all;
 }
 
 Matrix<float> seed_quickly(const Points& points, const KMeansBackEnd& back_end, Lloyd& lloyd, std::size_t k,
                            const Random& random, const Executor& executor) {
   const std::size_t size = std::max<std::size_t>(4096, 16 * k);
-  if (points.rows() <= 2 * size || points.is_sparse()) {
+  if (points.share().all <= 2 * size || points.is_sparse()) {
     Trace::count(seeding_work(points, k - 1));
     return seed_centers(points, back_end, {}, k, random, executor);
   }
 
-  Buffer<float> masses = lloyd.distances_to(points.take(draw_by_weight(points, k, random.stream(~1U))));
+  Buffer<float> masses =
+      lloyd.distances_to(points.take_anywhere(draw_by_weight(points, k, random.stream(~1U))));
   for (std::size_t row = 0; row < masses.size(); ++row) masses[row] *= static_cast<float>(points.weight(row));
   const double half = static_cast<double>(size) / 2;
-  const double per_mass = chance_per_mass(masses, half, executor), per_weight = half / points.total_weight();
+  const double per_mass = chance_per_mass(masses, half, points.ranks(), executor),
+               per_weight = half / points.total_weight();
   std::vector<std::uint32_t> rows;
   std::vector<double> weights;
   const Random draws = random.stream(~2U);
   for (std::uint32_t row = 0; row < points.rows(); ++row) {
     const double chance = std::min(per_mass * masses[row] + per_weight * points.weight(row), 1.0);
-    if (draws.uniform(row) >= chance) continue;
+    if (draws.uniform(points.share().first + row) >= chance) continue;
     rows.push_back(row);
     weights.push_back(points.weight(row) / chance);
   }
-  const Matrix<float> sample = points.take(rows);
-  const Points weighted(sample, weights);
+  const Matrix<float> sample = points.ranks().gather_rows(points.take(rows));
+  const Buffer<double> sample_weights = points.ranks().gather(weights);
+  const Points weighted(sample, sample_weights);
   Trace::count(lloyd.work() + seeding_work(weighted, k - 1));
   Matrix<float> centers = seed_centers(weighted, back_end, {}, k, random, executor);
   // A sample with too few distinct rows says nothing of the rest.

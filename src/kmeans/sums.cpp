@@ -137,7 +137,17 @@ void SlicedSums::for_each_part(const std::function<void(const Part&)>& body, con
   });
 }
 
+void SlicedSums::join(Ranks& ranks) {
+  if (ranks.is_alone()) return;
+  joined_ = {};
+  Matrix<double> totals(slices_[0].rows(), slices_[0].columns());
+  for (std::size_t j = 0; j < totals.rows(); ++j) std::ranges::copy(total(j), totals[j]);
+  ranks.add_up(totals.values());
+  joined_ = std::move(totals);
+}
+
 std::vector<double> SlicedSums::total(std::size_t cluster, std::size_t first) const {
+  if (joined_.rows() > 0) return {joined_[cluster] + first, joined_[cluster + 1]};
   std::vector<double> sums(slices_[0].columns() - first);
   for (const Matrix<double>& slice : slices_)
     std::transform(sums.begin(), sums.end(), slice[cluster] + first, sums.begin(), std::plus());
@@ -157,6 +167,7 @@ void RunningMeans::apply(std::span<const std::uint32_t> labels) {
         HWY_DYNAMIC_DISPATCH(transfer_kernel)(points_, labels_.data(), labels.data(), part);
       },
       executor_);
+  sums_.join(points_.ranks());
   executor_.parallel_for(labels.size(), 1 << 16, [&](std::size_t begin, std::size_t end) {
     std::copy_n(&labels[begin], end - begin, &labels_[begin]);
   });

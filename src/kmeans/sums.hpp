@@ -23,12 +23,15 @@ class SlicedSums {
   SlicedSums(std::size_t rows, std::size_t k, std::size_t width);
 
   void for_each_part(const std::function<void(const Part&)>& body, const Executor& executor);
+  /// Until the next parts are done, `total` is then over all ranks.
+  void join(Ranks& ranks);
   /// From column `first` on.
   std::vector<double> total(std::size_t cluster, std::size_t first = 0) const;
 
  private:
   std::size_t rows_;
   std::vector<Matrix<double>> slices_;
+  Matrix<double> joined_;
 };
 
 /// The update half of Lloyd's algorithm. Only rows that change cluster are read.

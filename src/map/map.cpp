@@ -23,7 +23,7 @@ namespace {
 MapResult make_map(const Table& table, const MapOptions& options, Executor& executor) {
   for (const std::string& note : table.report.notes) executor.note(note);
   const Features features = executor.timed("prepare", [&] { return prepare(table, options, executor); });
-  Checkpoint checkpoint = open_tsne_checkpoint(features.matrix, options.tsne, executor);
+  Checkpoint checkpoint = open_tsne_checkpoint(features.matrix, options.tsne, Ranks::alone(), executor);
   double scale = 1;
   const Matrix<float> points = executor.timed("pca", [&] {
     executor.progress("components", 0);

@@ -61,8 +61,8 @@ double usual_total(const Table& table, const std::vector<std::size_t>& columns) 
 
 }  // namespace
 
-Features prepare(const Table& table, const MapOptions& options, Executor& executor) {
-  const std::vector<ColumnSummary> summaries = summarize(table, executor);
+Features prepare(const Table& table, const MapOptions& options, Executor& executor, Ranks& ranks) {
+  const std::vector<ColumnSummary> summaries = summarize(table, ranks, executor);
   const auto columns = select_columns(table, summaries, options, options.scale != Scale::none, executor);
   const auto logged = find_logged(table, options);
   Recipe recipe;

@@ -39,6 +39,10 @@ Affinities transpose_into_place(const Choices& choices, std::size_t first, std::
                        [&](std::size_t, std::size_t, std::uint32_t place) { ++counts[place]; });
     return counts;
   });
+  const auto outside = std::span(std::ranges::lower_bound(choices.from_outside, first, {}, &Arc::to),
+                                 std::ranges::lower_bound(choices.from_outside, first + count, {}, &Arc::to));
+  std::vector<std::size_t>& outside_cursor = cursors.emplace_back(count);
+  for (const Arc& arc : outside) ++outside_cursor[arc.to - first];
   Affinities p{std::vector<std::size_t>(count), std::vector<std::uint32_t>(count), {}};
   std::size_t next = 0;
   for (std::size_t row = 0; row < count; ++row) {
@@ -48,6 +52,7 @@ Affinities transpose_into_place(const Choices& choices, std::size_t first, std::
     p.sizes[row] = static_cast<std::uint32_t>(next - p.starts[row]);
   }
   p.entries.resize(next);
+  for (const Arc& arc : outside) p.entries[outside_cursor[arc.to - first]++] = {arc.from, arc.weight};
   executor.parallel_for(slices, 1, [&](std::size_t slice, std::size_t) {
     std::size_t* cursor = cursors[slice].data();
     for_each_choice_of(
@@ -107,18 +112,20 @@ void renumber(Choices& choices, std::span<const std::uint32_t> order, const Exec
     });
     matrix = std::move(moved);
   };
-  move_rows(choices.ids, [&](std::uint32_t id) { return rank[id]; });
+  move_rows(choices.ids, [&](std::uint32_t id) { return id < n ? rank[id] : id; });
   move_rows(choices.shares, std::identity());
   std::vector<float> units(n);
   for (std::size_t i = 0; i < n; ++i) units[i] = choices.units[order[i]];
   choices.units = std::move(units);
+  for (Arc& arc : choices.from_outside) arc.to = rank[arc.to];
+  std::ranges::stable_sort(choices.from_outside, {}, &Arc::to);
 }
 
 Affinities make_affinities(const Choices& choices, std::size_t first, std::size_t last,
                            const Executor& executor) {
   const std::size_t k = choices.ids.columns();
   Affinities p = transpose_into_place(choices, first, last - first, executor);
-  const float share = 0.5F / static_cast<float>(choices.rows());
+  const float share = 0.5F / static_cast<float>(choices.rows() + choices.rows_elsewhere);
   executor.parallel_for(p.rows(), 512, [&](std::size_t begin, std::size_t end) {
     IndexMap own(8 * k);
     for (std::size_t row = begin; row < end; ++row) {

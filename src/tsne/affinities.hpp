@@ -8,6 +8,7 @@
 
 #include "base/buffer.hpp"
 #include "base/executor.hpp"
+#include "blocks/graph.hpp"
 #include "blocks/neighbors.hpp"
 
 namespace lanewise {
@@ -25,6 +26,10 @@ struct Choices {
   Matrix<std::uint32_t> ids;
   Matrix<std::uint16_t> shares;
   std::vector<float> units;
+  /// On several ranks, an id from `rows()` on is another rank's row. These are such rows' choices of this
+  /// rank's, in the order of the chosen.
+  Buffer<Arc> from_outside = {};
+  std::size_t rows_elsewhere = 0;
 };
 
 /// Some rows of P, whose entries sum to 1 in all. Rows are in no column order, and may leave gaps between

@@ -38,7 +38,7 @@ class Attraction {
   Attraction() = default;
   Attraction(const Choices& choices, const Executor& executor);
 
-  /// Both are n x 2.
+  /// Both have an x and a y for each row; the positions also for any rows of other ranks.
   void compute(const Matrix<float>& positions, Matrix<float>& pull, const Executor& executor) const;
 
   const std::vector<AttractionTile>& tiles() const { return tiles_; }

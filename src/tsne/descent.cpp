@@ -74,8 +74,9 @@ struct Course {
   std::size_t done = 0;
   double still = 0;
 
-  void save(Layout& layout, Checkpoint& checkpoint) {
+  void save(Layout& layout, const Ranks& ranks, Checkpoint& checkpoint) {
     const Motion motion = layout.motion();
+    if (!ranks.is_first()) return;
     const std::vector progress{static_cast<double>(done), still, started_laid_out ? 1.0 : 0.0};
     checkpoint.save({{"progress", tensor_of(progress)},
                      {"positions", tensor_of(motion.positions.values())},
@@ -112,15 +113,16 @@ std::vector<float> positions_of_all(const Matrix<float>& places, const DistinctR
   return positions;
 }
 
-void optimize(Layout& layout, bool is_laid_out, const DistinctRows& distinct, const TsneOptions& options,
-              Checkpoint& checkpoint, TsneResult& result, Executor& executor) {
-  const std::size_t rows = distinct.firsts.size(),
-                    limit = options.iterations.value_or(options.max_iterations);
-  const auto points = static_cast<double>(rows);
+void optimize(Layout& layout, bool is_laid_out, const DistinctRows& distinct, const Share& share,
+              const TsneOptions& options, Checkpoint& checkpoint, TsneResult& result, Executor& executor) {
+  const std::size_t rows = share.all, limit = options.iterations.value_or(options.max_iterations);
+  const auto points = static_cast<double>(share.count);
   const auto reorder = [&] {
     if (!options.reorder) return;
     const double listed = points * std::min(3 * options.perplexity, points - 1);
-    executor.timed("reorder", [&] { layout.reorder(), Trace::count({0, 48 * points + 12 * listed}); });
+    executor.timed("reorder", [&] {
+      layout.reorder(is_laid_out), Trace::count({0, 48 * points + 12 * listed});
+    });
   };
   reorder();
   const auto entries =
@@ -150,7 +152,8 @@ void optimize(Layout& layout, bool is_laid_out, const DistinctRows& distinct, co
     if (!options.iterations && done + watch_interval >= schedule.earliest_stop() &&
         done % watch_interval == 0)
       still = executor.timed("stop", [&] { return stillness.measure(layout); });
-    if (checkpoint.is_due()) executor.timed("checkpoint", [&] { course.save(layout, checkpoint); });
+    if (checkpoint.is_due(*share.ranks))
+      executor.timed("checkpoint", [&] { course.save(layout, *share.ranks, checkpoint); });
     if (options.callback && done % options.callback_interval == 0) {
       called_off = executor.timed("callback", [&] {
         const auto positions = positions_of_all(layout.positions(), distinct, options.dimensions);

@@ -18,7 +18,7 @@ std::vector<float> positions_of_all(const Matrix<float>& places, const DistinctR
 
 /// Moves a placed layout of the distinct rows, and sets the result's iterations, rate and stop reason.
 /// One that starts from a coarse map `is_laid_out`.
-void optimize(Layout& layout, bool is_laid_out, const DistinctRows& distinct, const TsneOptions& options,
-              Checkpoint& checkpoint, TsneResult& result, Executor& executor);
+void optimize(Layout& layout, bool is_laid_out, const DistinctRows& distinct, const Share& share,
+              const TsneOptions& options, Checkpoint& checkpoint, TsneResult& result, Executor& executor);
 
 }  // namespace lanewise

@@ -56,13 +56,13 @@ HWY_AFTER_NAMESPACE();
 namespace lanewise {
 HWY_EXPORT(divergence_kernel);
 
-double kl_divergence(const Attraction& p, const Matrix<float>& positions, double z,
-                     const Executor& executor) {
+double kl_divergence(const Attraction& p, const Matrix<float>& positions, double z, const Executor& executor,
+                     Ranks& ranks) {
   const double sum = executor.sum(p.tiles().size(), 1, [&](std::size_t tile, std::size_t) {
     return HWY_DYNAMIC_DISPATCH(divergence_kernel)(p.tiles()[tile], positions);
   });
   // Rounding can take a perfect fit just below zero.
-  return std::max(0.0, sum + std::log(z));
+  return std::max(0.0, ranks.sum(sum) + std::log(z));
 }
 
 }  // namespace lanewise

@@ -24,4 +24,11 @@ struct Embedding {
 Embedding embed(const Matrix<float>& points, const TsneOptions& options, std::size_t wanted_neighbors,
                 Checkpoint& checkpoint, Executor& executor);
 
+/// The same for this rank's share of the points, which it gives up. The positions are that share's.
+TsneResult embed_share(Matrix<float> points, const TsneOptions& options, Checkpoint& checkpoint, Ranks& ranks,
+                       Executor& executor);
+
+/// `tsne` with the rows divided among the ranks. Only the first gets the positions.
+TsneResult tsne(const DataView& data, const TsneOptions& options, const Context& context, Ranks& ranks);
+
 }  // namespace lanewise

@@ -50,7 +50,7 @@ class GpuLayout final : public Layout {
 
   void place(Matrix<float> start) override { motion_.positions = Floats(device_, start); }
 
-  void reorder() override {
+  void reorder(bool /*is_laid_out*/) override {
     const Indices order = hilbert_order(motion_.positions);
     motion_ = {take_rows(motion_.positions, order), take_rows(motion_.velocities, order),
                take_rows(motion_.gains, order)};

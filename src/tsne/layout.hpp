@@ -1,5 +1,6 @@
 // The coarse steps of t-SNE. A back end keeps the matrix and the map wherever it works on them, in
-// whatever order it likes; rows cross this interface in their original numbering.
+// whatever order it likes; rows cross this interface in their original numbering. On several ranks, they are
+// this rank's rows, except in `map_neighbors` and for checkpoints.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +9,7 @@
 
 #include "base/random.hpp"
 #include "blocks/neighbors.hpp"
-#include "tsne/update.hpp"
+#include "tsne/division.hpp"
 
 namespace lanewise {
 
@@ -22,11 +23,12 @@ class Layout {
   virtual void place(Matrix<float> start) = 0;
   /// In place of `find_neighbors`.
   virtual void take_neighbors(Neighbors neighbors) = 0;
-  /// Each row's nearest few neighbours, nearest first. Only before they are weighed.
+  /// Each row's nearest few neighbours, nearest first. Only before they are weighed. A row stands in for any
+  /// that another rank has.
   virtual Matrix<std::uint32_t> nearest_neighbors(std::size_t count) = 0;
 
   /// Renumbers the rows so that neighbours are near in memory. A back end may keep its first order.
-  virtual void reorder() = 0;
+  virtual void reorder(bool is_laid_out) = 0;
   /// Comes once, after any first reordering and before the steps below. Returns the matrix's entries.
   virtual std::size_t finish_matrix() = 0;
   virtual void attract() = 0;
@@ -45,7 +47,7 @@ class Layout {
   virtual void go_on_from(const Motion& motion) = 0;
 };
 
-std::unique_ptr<Layout> make_cpu_layout(std::size_t rows, const Executor& executor);
+std::unique_ptr<Layout> make_cpu_layout(const Division& division, const Executor& executor);
 std::unique_ptr<Layout> make_gpu_layout(std::size_t rows, const Executor& executor);
 
 }  // namespace lanewise

@@ -43,17 +43,17 @@ void relax(Matrix<float>& positions, const Graph& links, const Executor& executo
 class CoarseMap {
  public:
   CoarseMap(const Matrix<float>& points, Matrix<std::uint32_t> links, double perplexity, std::uint64_t seed,
-            Executor& executor)
+            Ranks& ranks, Executor& executor)
       : random_(Random(seed).stream(3)) {
     executor.progress("coarsening", 0);
-    const Matrix<float> means = executor.timed("coarsen", [&] {
+    Matrix<float> means = executor.timed("coarsen", [&] {
       links_ = graph_of_links(std::exchange(links, {}), executor);
-      return merge(points, executor);
+      return merge(points, ranks.count(), executor);
     });
     TsneOptions options;
     options.perplexity = perplexity, options.seed = seed;
     Checkpoint none;
-    result_ = embed(means, options, 0, none, executor).layout;
+    result_ = embed_share(std::move(means), options, none, ranks, executor);
   }
 
   const TsneResult& of_means() const { return result_; }
@@ -74,10 +74,10 @@ class CoarseMap {
   }
 
  private:
-  Matrix<float> merge(const Matrix<float>& points, const Executor& executor) {
+  Matrix<float> merge(const Matrix<float>& points, std::size_t ranks, const Executor& executor) {
     constexpr std::size_t rows_a_mean = 30, fewest_means = 3000, sweeps = 2;
     Coarsener coarsener(links_, sweeps, random_.stream(0), executor);
-    while (coarsener.step(std::max(fewest_means, points.rows() / rows_a_mean))) {
+    while (coarsener.step(std::max(ceil_div(fewest_means, ranks), points.rows() / rows_a_mean))) {
     }
     owners_ = coarsener.owners();
     Matrix<float> means(coarsener.graph().nodes(), points.columns());
@@ -103,10 +103,10 @@ bool starts_from_coarse_map(std::size_t rows, const TsneOptions& options, const 
 }
 
 Matrix<float> coarse_start(const Matrix<float>& points, Matrix<std::uint32_t> links, std::uint64_t seed,
-                           Executor& executor) {
+                           Ranks& ranks, Executor& executor) {
   // A wide view of the means keeps the coarse layout about as well as exaggeration would.
   constexpr double perplexity = 100;
-  return CoarseMap(points, std::move(links), perplexity, seed, executor).of_rows(executor);
+  return CoarseMap(points, std::move(links), perplexity, seed, ranks, executor).of_rows(executor);
 }
 
 Embedding preview(const Matrix<float>& points, TsneOptions options, std::size_t wanted_neighbors,
@@ -131,7 +131,7 @@ Embedding preview(const Matrix<float>& points, TsneOptions options, std::size_t 
     recall = near.recall, found.neighbors = nearest_first(near, wanted_neighbors, executor);
     return nearest_first(near, links_a_row, executor);
   });
-  const CoarseMap map(rows, std::move(links), options.perplexity, options.seed, executor);
+  const CoarseMap map(rows, std::move(links), options.perplexity, options.seed, Ranks::alone(), executor);
   found.layout = map.of_means();
   found.layout.stop_reason =
       fmt::format("preview: the rows lie around {} means", map.of_means().positions.size() / 2);

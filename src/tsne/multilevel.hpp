@@ -12,7 +12,7 @@ bool starts_from_coarse_map(std::size_t rows, const TsneOptions& options, const 
 
 /// `links` lists each row's nearest.
 Matrix<float> coarse_start(const Matrix<float>& points, Matrix<std::uint32_t> links, std::uint64_t seed,
-                           Executor& executor);
+                           Ranks& ranks, Executor& executor);
 
 /// In place of `embed`.
 Embedding preview(const Matrix<float>& points, TsneOptions options, std::size_t wanted_neighbors,

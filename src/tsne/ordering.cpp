@@ -3,7 +3,6 @@
 #include <array>
 
 #include "base/index_map.hpp"
-#include "tsne/bounds.hpp"
 #include "tsne/curve.hpp"
 
 namespace lanewise {
@@ -17,7 +16,8 @@ Graph strongest_links(const Choices& choices, const Executor& executor) {
       // Falling, and kept so without a branch.
       std::array<std::uint64_t, most_links> best{};
       for (std::size_t j = 0; j < k; ++j) {
-        std::uint64_t key = std::uint64_t{choices.shares[row][j]} << 32 | choices.ids[row][j];
+        const std::uint32_t id = choices.ids[row][j];
+        std::uint64_t key = id < choices.rows() ? std::uint64_t{choices.shares[row][j]} << 32 | id : 0;
         for (std::uint64_t& held : best) key = std::min(key, std::exchange(held, std::max(held, key)));
       }
       for (std::size_t i = 0; i < links; ++i)
@@ -40,7 +40,7 @@ double scatter_of(const Choices& choices, std::span<const std::uint32_t> order, 
   return different / static_cast<double>(runs * run * k);
 }
 
-std::vector<std::uint32_t> best_order(const Choices& choices, const Matrix<float>& start,
+std::vector<std::uint32_t> best_order(const Choices& choices, const Matrix<float>& start, bool is_laid_out,
                                       const Executor& executor) {
   std::vector<std::uint32_t> best;
   double least = INFINITY;
@@ -53,7 +53,7 @@ std::vector<std::uint32_t> best_order(const Choices& choices, const Matrix<float
   // Below this, the copies cost less than a coarsening would.
   constexpr double little_scatter = 0.08;
   // A curve over a coarse map has followed a coarsening already.
-  if (least < little_scatter || bounds_of(start).span() > 10) return best;
+  if (least < little_scatter || is_laid_out) return best;
   Coarsener coarsener(strongest_links(choices, executor), 3, Random(0), executor);
   while (coarsener.step(1)) {
   }

@@ -14,7 +14,7 @@ Graph strongest_links(const Choices& choices, const Executor& executor);
 double scatter_of(const Choices& choices, std::span<const std::uint32_t> order, const Executor& executor);
 
 /// The least scattered of three: the input's, a Hilbert curve over the start, and that of a coarsening.
-std::vector<std::uint32_t> best_order(const Choices& choices, const Matrix<float>& start,
+std::vector<std::uint32_t> best_order(const Choices& choices, const Matrix<float>& start, bool is_laid_out,
                                       const Executor& executor);
 
 }  // namespace lanewise

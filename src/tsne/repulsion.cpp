@@ -78,29 +78,38 @@ void Repulsion::prepare(const GridPlan& plan, const Executor& executor) {
   plan_ = plan;
 }
 
-double Repulsion::sum_on_grid(const Matrix<float>& positions, const Bounds& bounds, Matrix<float>& push,
-                              const Executor& executor) {
-  prepare(plan_grid(positions.rows(), bounds.span()), executor);
+double Repulsion::sum_on_grid(const Matrix<float>& positions, const Share& share, const Bounds& bounds,
+                              Matrix<float>& push, const Executor& executor) {
+  prepare(plan_grid(share.all, bounds.span()), executor);
   const GridFrame frame = frame_around(bounds, plan_);
   spread_points(positions, frame, grid_, executor);
+  share.ranks->add_up(grid_.values());
   convolution_->apply(grid_, executor);
   const auto side = static_cast<double>(plan_.side), transform = 5 * 2 * side * std::log2(2 * side);
   Trace::count(grid_points_work(positions.rows()) + Work{3 * side * transform, 8 * side * side});
-  const auto n = static_cast<double>(positions.rows());
-  double sum =
-      sample_potential(grid_, frame, self_, positions, push, executor) + kernel_floor(plan_) * n * (n - 1);
+  const auto n = static_cast<double>(share.all);
+  double sum = share.ranks->sum(sample_potential(grid_, frame, self_, positions, push, executor)) +
+               kernel_floor(plan_) * n * (n - 1);
   if (plan_.cutoff > 0) sum += repel_near_pairs(positions, bounds, plan_.cutoff, push, executor);
   return sum;
 }
 
 double Repulsion::compute(const Matrix<float>& positions, const Bounds& bounds, Matrix<float>& push,
-                          const Executor& executor) {
-  const bool takes_all_pairs = positions.rows() <= most_points_for_all_pairs;
+                          const Executor& executor, Ranks& ranks) {
+  const Share share = Share::of_own(positions.rows(), ranks);
+  const bool takes_all_pairs = share.all <= most_points_for_all_pairs;
+  if (!ranks.is_alone() && (takes_all_pairs || plan_grid(share.all, bounds.span()).cutoff > 0)) {
+    // Near pairs may lie on any two ranks. Only small maps have them, so each rank takes the whole.
+    Matrix<float> all_push(share.all, 2);
+    const double z = compute(ranks.gather_rows(positions), bounds, all_push, executor);
+    std::copy_n(all_push[share.first], push.values().size(), push[0]);
+    return z;
+  }
   if (takes_all_pairs) Trace::count(all_pairs_work(positions.rows()));
   const double z = takes_all_pairs ? repel_all_pairs(positions, push, executor)
-                                   : sum_on_grid(positions, bounds, push, executor);
+                                   : sum_on_grid(positions, share, bounds, push, executor);
   // Rounding must not take the sum below what the widest possible pairs would give.
-  const auto n = static_cast<double>(positions.rows());
+  const auto n = static_cast<double>(share.all);
   return std::max(z, n * (n - 1) / (1 + 2.0 * bounds.span() * bounds.span()));
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 
+#include "base/ranks.hpp"
 #include "blocks/convolution.hpp"
 #include "tsne/bounds.hpp"
 #include "tsne/grid.hpp"
@@ -37,14 +38,14 @@ Work grid_points_work(std::size_t points);
 
 class Repulsion {
  public:
-  /// Fills `push` (n x 2) and returns Z, the sum of q_ij over all i != j.
+  /// Fills `push` (n x 2) and returns Z, the sum of q_ij over all i != j. The bounds hold all ranks' points.
   double compute(const Matrix<float>& positions, const Bounds& bounds, Matrix<float>& push,
-                 const Executor& executor);
+                 const Executor& executor, Ranks& ranks = Ranks::alone());
 
  private:
   void prepare(const GridPlan& plan, const Executor& executor);
-  double sum_on_grid(const Matrix<float>& positions, const Bounds& bounds, Matrix<float>& push,
-                     const Executor& executor);
+  double sum_on_grid(const Matrix<float>& positions, const Share& share, const Bounds& bounds,
+                     Matrix<float>& push, const Executor& executor);
 
   GridPlan plan_;
   std::optional<GridConvolution> convolution_;

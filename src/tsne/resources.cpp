@@ -32,12 +32,13 @@ void require_tsne_memory(std::size_t rows, std::size_t columns, const TsneOption
       options.preview ? "or fewer principal components" : "a lower perplexity, or a preview"));
 }
 
-Checkpoint open_tsne_checkpoint(const DataView& data, const TsneOptions& options, Executor& executor) {
+Checkpoint open_tsne_checkpoint(const DataView& data, const TsneOptions& options, Ranks& ranks,
+                                Executor& executor) {
   if (options.checkpoint.empty()) return {};
   if (options.preview) throw InputError("tsne: a preview has no checkpoints; leave out one of the two");
   const auto text = [](auto value) { return fmt::format("{}", value); };
   Fingerprint fingerprint{
-      {"data", executor.timed("checkpoint", [&] { return fingerprint_of(data, executor); })},
+      {"data", executor.timed("checkpoint", [&] { return fingerprint_of(data, executor, ranks); })},
       {"perplexity", text(options.perplexity)},
       {"pca", text(options.pca)},
       {"iterations", text(options.iterations.value_or(0))},
@@ -54,7 +55,7 @@ Checkpoint open_tsne_checkpoint(const DataView& data, const TsneOptions& options
       {"exaggeration", text(options.exaggeration)},
       {"learning_rate", text(options.learning_rate.value_or(0))}};
   return open_checkpoint("tsne", options.checkpoint, std::move(fingerprint), options.checkpoint_seconds,
-                         executor);
+                         ranks, executor);
 }
 
 }  // namespace lanewise

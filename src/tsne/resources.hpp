@@ -13,6 +13,7 @@ double tsne_memory(std::size_t rows, std::size_t columns, const TsneOptions& opt
 void require_tsne_memory(std::size_t rows, std::size_t columns, const TsneOptions& options,
                          bool keeps_points);
 
-Checkpoint open_tsne_checkpoint(const DataView& data, const TsneOptions& options, Executor& executor);
+Checkpoint open_tsne_checkpoint(const DataView& data, const TsneOptions& options, Ranks& ranks,
+                                Executor& executor);
 
 }  // namespace lanewise

@@ -14,12 +14,17 @@ namespace lanewise {
 
 constexpr float start_size = 1e-4F;
 
-Matrix<float> starting_positions(const Matrix<float>& points, const Random& random,
-                                 const Executor& executor) {
-  const Matrix<float> components = principal_components({points.view(), false, executor}, 2, executor);
+Matrix<float> starting_positions(const Matrix<float>& points, const Random& random, const Executor& executor,
+                                 Ranks& ranks) {
+  const Share share = Share::of_own(points.rows(), ranks);
+  const Matrix<float> components = principal_components(
+      ranks.is_alone() ? NormalizedRows(points.view(), false, executor) : NormalizedRows(points, share), 2,
+      executor);
   // A quantile and a clamp, so that a far outlier does not squeeze all other rows into a point.
-  std::vector<float> offsets(points.rows());
-  for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] = std::abs(components[i][0]);
+  Buffer<float> offsets;
+  for (std::size_t i = 0; i < points.rows(); i += ranks.count())
+    offsets.push_back(std::abs(components[i][0]));
+  offsets = ranks.gather(offsets);
   const float spread = std::max(quantile(offsets, 0.7), 1e-20F);
 
   Matrix<float> positions(points.rows(), 2);
@@ -27,7 +32,7 @@ Matrix<float> starting_positions(const Matrix<float>& points, const Random& rand
     for (std::size_t axis = 0; axis < 2; ++axis) {
       const float place = axis < components.columns() ? components[i][axis] / spread : 0;
       // The jitter parts rows that the two components cannot tell apart.
-      const auto jitter = static_cast<float>(0.02 * (random.uniform(2 * i + axis) - 0.5));
+      const auto jitter = static_cast<float>(0.02 * (random.uniform(2 * (share.first + i) + axis) - 0.5));
       positions[i][axis] = start_size * (std::clamp(place, -10.0F, 10.0F) + jitter);
     }
   }
@@ -59,9 +64,10 @@ Matrix<float> starting_positions(const Neighbors& neighbors, const Random& rando
   return starting_positions(now, random.stream(1), executor);
 }
 
-Matrix<float> random_positions(std::size_t rows, const Random& random) {
-  Matrix<float> positions(rows, 2);
-  for (std::size_t i = 0; i < 2 * rows; ++i) positions.values()[i] = start_size * random.normal(i);
+Matrix<float> random_positions(const Share& share, const Random& random) {
+  Matrix<float> positions(share.count, 2);
+  for (std::size_t i = 0; i < 2 * share.count; ++i)
+    positions.values()[i] = start_size * random.normal(2 * share.first + i);
   return positions;
 }
 
@@ -83,7 +89,7 @@ Matrix<float> given_positions(const MatrixView& start, std::span<const std::uint
     executor.note(fmt::format("The given start is {:.3g} wide, so it was scaled to the usual {:g}.",
                               2 * widest, 2 * start_size));
   }
-  Matrix<float> positions = random_positions(rows.size(), Random(0));
+  Matrix<float> positions = random_positions(Share(rows.size()), Random(0));
   for (std::size_t axis = 0; axis < start.columns; ++axis) {
     // No force would part the points along an axis where all are level, so that one keeps its noise.
     for (std::size_t i = 0; i < rows.size() && reach[axis] > 0; ++i) {

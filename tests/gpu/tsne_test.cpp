@@ -112,7 +112,7 @@ TEST_P(DeviceTsne, AReorderedLayoutFollowsTheCpus) {
     layout->weigh_neighbors(5);
     layout->place(map_of_span(rows, 10));
     for (int iteration = 0; iteration < 2; ++iteration) {
-      layout->reorder();
+      layout->reorder(false);
       if (iteration == 0) layout->finish_matrix();
       layout->attract();
       layout->repel();
@@ -124,7 +124,8 @@ TEST_P(DeviceTsne, AReorderedLayoutFollowsTheCpus) {
   };
   const Executor cpu;
   const auto [positions, divergence, near] = run(make_gpu_layout(rows, executor));
-  const auto [cpu_positions, cpu_divergence, cpu_near] = run(make_cpu_layout(rows, cpu));
+  const Division division(rows);
+  const auto [cpu_positions, cpu_divergence, cpu_near] = run(make_cpu_layout(division, cpu));
   EXPECT_LT(squared_distance(positions[0], cpu_positions[0], 2 * rows), 1e-7 * rows);
   EXPECT_NEAR(divergence, cpu_divergence, 1e-3);
   EXPECT_TRUE(std::ranges::equal(near.values(), cpu_near.values()));

@@ -87,7 +87,7 @@ TEST_P(Forces, AttractionToAHubWithMoreNeighborsThanATileHolds) {
 TEST(ForcesLarge, TheBestOrderGathersNeighborsThatTheStartDoesNotShow) {
   const Executor executor;
   const Choices choices = choices_of(blobs(12'000, 8, 40), 90, 30);
-  const std::vector<std::uint32_t> order = best_order(choices, map_of_span(12'000, 1), executor);
+  const std::vector<std::uint32_t> order = best_order(choices, map_of_span(12'000, 1), false, executor);
   EXPECT_TRUE(std::ranges::equal(std::set(order.begin(), order.end()), all_indices(12'000)));
   EXPECT_LT(scatter_of(choices, order, executor), scatter_of(choices, all_indices(12'000), executor) / 4);
 }
