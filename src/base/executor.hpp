@@ -34,6 +34,7 @@ class Executor {
   explicit Executor(Context context = {}, OpenMpTeam team = nullptr);
   ~Executor();
 
+  const Context& context() const { return context_; }
   int threads() const { return threads_; }
 
   /// From here on the heavy steps run on this device, and stages are timed by its clock.

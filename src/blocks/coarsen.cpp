@@ -90,11 +90,11 @@ Groups Coarsener::match(std::size_t fewest) const {
   return {group_of, sizes.size()};
 }
 
-bool Coarsener::step(std::size_t fewest) {
-  if (graph_.nodes() <= fewest || graph_.edges.empty()) return false;
+std::optional<Graph> Coarsener::step(std::size_t fewest) {
+  if (graph_.nodes() <= fewest || graph_.edges.empty()) return std::nullopt;
   smooth(steps_.empty() ? 2 * sweeps_ : sweeps_);
   Groups groups = match(fewest);
-  if (groups.size() == graph_.nodes()) return false;
+  if (groups.size() == graph_.nodes()) return std::nullopt;
   Graph coarse = contract(graph_, groups, executor_);
   Matrix<float> means(groups.size(), test_vectors, 0.0F);
   executor_.parallel_for(groups.size(), 4096, [&](std::size_t begin, std::size_t end) {
@@ -105,9 +105,9 @@ bool Coarsener::step(std::size_t fewest) {
       }
     }
   });
-  graph_ = std::move(coarse), vectors_ = std::move(means);
+  vectors_ = std::move(means);
   steps_.push_back(std::move(groups));
-  return true;
+  return std::exchange(graph_, std::move(coarse));
 }
 
 std::vector<std::uint32_t> Coarsener::owners() const {

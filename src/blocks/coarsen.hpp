@@ -2,6 +2,8 @@
 // for the Laplacian's low eigenvectors, and neighbours on which they agree are merged.
 #pragma once
 
+#include <optional>
+
 #include "base/random.hpp"
 #include "blocks/graph.hpp"
 
@@ -12,8 +14,9 @@ class Coarsener {
   /// More sweeps follow the eigenvectors more closely.
   Coarsener(Graph graph, std::size_t sweeps, const Random& random, const Executor& executor);
 
-  /// Merges nodes in twos and threes, but leaves at least `fewest`. False if nothing could be merged.
-  bool step(std::size_t fewest);
+  /// Merges nodes in twos and threes, but leaves at least `fewest`. Returns the graph before, or none if
+  /// nothing could be merged.
+  std::optional<Graph> step(std::size_t fewest);
 
   const Graph& graph() const { return graph_; }
   /// For each step so far, the nodes that it merged.

@@ -17,9 +17,8 @@ struct LargeComponents {
   std::size_t count = 0, left_out = 0;
 };
 
-LargeComponents large_components(const Graph& graph) {
+LargeComponents large_components(std::vector<std::vector<std::uint32_t>> components) {
   constexpr std::size_t most = 100, times_smaller = 100;
-  auto components = connected_components(graph);
   std::ranges::stable_sort(components, std::greater(), &std::vector<std::uint32_t>::size);
   LargeComponents large;
   for (const auto& nodes : components) {
@@ -46,7 +45,7 @@ std::vector<double> lowest_above_zero(Graph graph, std::size_t components, std::
                                       const Random& random, Executor& executor) {
   if (count == 0) return {};
   const std::vector<double> values =
-      lowest_modes(std::move(graph), components - 1 + count, random, executor).values;
+      lowest_modes(std::move(graph), components, components - 1 + count, random, executor).values;
   return {values.end() - static_cast<std::ptrdiff_t>(count), values.end()};
 }
 
@@ -56,7 +55,7 @@ GraphEmbedding embed_graph(const Graph& graph, std::size_t dimensions, const Ran
                            Executor& executor) {
   LargeComponents large = executor.timed("components", [&] {
     Trace::count_bytes(std::span(graph.edges).size_bytes());
-    return large_components(graph);
+    return large_components(connected_components(graph));
   });
   if (large.count > 1)
     executor.note(fmt::format("The graph falls into {} large parts that no edge joins.", large.count));
@@ -70,7 +69,7 @@ GraphEmbedding embed_graph(const Graph& graph, std::size_t dimensions, const Ran
   dimensions = std::min(dimensions, large.nodes.size() - 1);
   Spectrum found =
       lowest_modes(executor.timed("components", [&] { return take_nodes(graph, large.nodes, executor); }),
-                   dimensions, random, executor);
+                   large.count, dimensions, random, executor);
   Matrix<float> vectors(graph.nodes(), dimensions, 0.0F);
   for (std::size_t i = 0; i < large.nodes.size(); ++i)
     std::copy_n(found.vectors[i], dimensions, vectors[large.nodes[i]]);
@@ -94,10 +93,10 @@ GraphClusters cluster_graph(const Graph& graph, std::size_t k, std::uint64_t see
 CoarseGraph coarsen_graph(const Graph& graph, double ratio, const Random& random, Executor& executor) {
   constexpr std::size_t compared_values = 10, sweeps = 12;
   CoarseGraph coarse;
+  auto components = connected_components(graph);
   executor.timed("coarsen", [&] {
     std::vector<std::uint32_t> order;
-    for (const auto& nodes : connected_components(graph))
-      order.insert(order.end(), nodes.begin(), nodes.end());
+    for (const auto& nodes : components) order.insert(order.end(), nodes.begin(), nodes.end());
     const auto wanted = static_cast<std::size_t>(std::max(2.0, static_cast<double>(graph.nodes()) / ratio));
     Coarsener coarsener(take_nodes(graph, order, executor), sweeps, random, executor);
     while (coarsener.step(wanted)) Trace::count_bytes(8 * std::span(coarsener.graph().edges).size_bytes());
@@ -109,7 +108,7 @@ CoarseGraph coarsen_graph(const Graph& graph, double ratio, const Random& random
     for (std::size_t i = 0; i < order.size(); ++i) coarse.owners[order[i]] = owners[i];
   });
 
-  const LargeComponents large = large_components(graph);
+  const LargeComponents large = large_components(std::move(components));
   std::vector<std::uint32_t> merged;
   merged.reserve(large.nodes.size());
   for (const std::uint32_t node : large.nodes) merged.push_back(coarse.owners[node]);

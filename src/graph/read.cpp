@@ -48,9 +48,7 @@ ListedEdges read_edges(const Source& source, ReadOptions options, const ExtraRea
     if (auto edges = read_metis(text, must_be_metis, executor)) return std::move(*edges);
     if (options.skip == 0) options.skip = comment_lines(text.bytes);
   }
-  const auto parse = [&] {
-    return parse_source(source, options, {"cpu", executor.threads(), {}}, read_extra);
-  };
+  const auto parse = [&] { return parse_source(source, options, executor.context(), read_extra); };
   Table table = parse();
   // Names with blanks between them look like one column of text.
   if (!options.delimiter && table.columns.size() == 1) options.delimiter = ' ', table = parse();

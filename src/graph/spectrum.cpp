@@ -1,10 +1,12 @@
-// The coarsest graph is solved densely. On each finer one, the vectors are copied to the merged nodes, a
-// Chebyshev polynomial damps what lies above them, and Rayleigh-Ritz sorts them (Zhou et al., 2006).
+// The coarsest graph is solved densely. On each finer one, the vectors are copied to the merged nodes and
+// smoothed. Until they settle, a Chebyshev polynomial then damps what lies above them, and Rayleigh-Ritz
+// sorts them (Zhou et al., 2006).
 #include "graph/spectrum.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "blocks/coarsen.hpp"
 #include "blocks/pca.hpp"
@@ -55,9 +57,22 @@ class Refiner {
       ceiling_ = std::max(ceiling_, 2.0 * graph.degree(node) / graph.masses[node]);
   }
 
-  void round(std::size_t most_steps) { filter(most_steps), sort(); }
+  /// Copying leaves steps between merged nodes, whose energy is spread over the whole spectrum. Chebyshev's
+  /// polynomials of the fourth kind take the most of that away (Lottes, 2023). Returns the share of its
+  /// energy that a mode just beyond the vectors loses.
+  double smooth(double most_steps) {
+    const double angle = std::asin(std::sqrt(std::clamp(modes_.values.back() / ceiling_, 1e-12, 1.0)));
+    // The polynomial's first zero must stay above the vectors.
+    const int steps = static_cast<int>(std::min((0.8 * std::numbers::pi / angle - 1) / 2, most_steps));
+    for (int step = 0; step < steps; ++step, std::swap(modes_.vectors, other_)) {
+      const double factor = 2 * (2.0 * step + 1) / (2 * step + 3), earlier = step == 0 ? 0 : 1 - factor;
+      const Blend blend{static_cast<float>(-2 * factor / ceiling_), static_cast<float>(1 - earlier),
+                        static_cast<float>(earlier)};
+      apply_laplacian(graph_, modes_.vectors, other_, blend, executor_);
+    }
+    return 1 - std::pow(std::sin((2 * steps + 1) * angle) / (2 * steps + 1) / std::sin(angle), 2);
+  }
 
- private:
   void filter(std::size_t most_steps) {
     const double cut = std::clamp(modes_.values.back(), 1e-12, 0.9 * ceiling_);
     const double middle = (ceiling_ + cut) / 2, reach = (ceiling_ - cut) / 2;
@@ -71,6 +86,24 @@ class Refiner {
     }
   }
 
+  void sort() {
+    const std::size_t width = other_.columns();
+    const Matrix<double> sums = project();
+    Matrix<double> stiffness(width, width), gram(width, width);
+    std::copy(sums[0], sums[width], stiffness[0]);
+    std::copy(sums[width], sums[2 * width], gram[0]);
+    const EigenPairs pairs = solve_projected(std::move(stiffness), gram, {sums[2 * width], width});
+    modes_.values = pairs.values;
+    const Buffer<float> turn(pairs.vectors.values().begin(), pairs.vectors.values().end());
+    executor_.parallel_for(graph_.nodes(), 1024, [&](std::size_t begin, std::size_t end) {
+      std::fill(other_[begin], other_[end], 0.0F);
+      add_product({modes_.vectors[begin], end - begin, width, width, 1}, turn.data(), width, width,
+                  other_[begin], width);
+    });
+    std::swap(modes_.vectors, other_);
+  }
+
+ private:
   /// The vectors' products, weighted by mass, with A times them, with themselves and with the constant.
   Matrix<double> project() {
     constexpr std::size_t run = 128;
@@ -103,23 +136,6 @@ class Refiner {
     return sums;
   }
 
-  void sort() {
-    const std::size_t width = other_.columns();
-    const Matrix<double> sums = project();
-    Matrix<double> stiffness(width, width), gram(width, width);
-    std::copy(sums[0], sums[width], stiffness[0]);
-    std::copy(sums[width], sums[2 * width], gram[0]);
-    const EigenPairs pairs = solve_projected(std::move(stiffness), gram, {sums[2 * width], width});
-    modes_.values = pairs.values;
-    const Buffer<float> turn(pairs.vectors.values().begin(), pairs.vectors.values().end());
-    executor_.parallel_for(graph_.nodes(), 1024, [&](std::size_t begin, std::size_t end) {
-      std::fill(other_[begin], other_[end], 0.0F);
-      add_product({modes_.vectors[begin], end - begin, width, width, 1}, turn.data(), width, width,
-                  other_[begin], width);
-    });
-    std::swap(modes_.vectors, other_);
-  }
-
   const Graph& graph_;
   Spectrum& modes_;
   const Executor& executor_;
@@ -129,35 +145,36 @@ class Refiner {
 };
 
 void converge(const Graph& graph, std::size_t count, Spectrum& modes, Executor& executor) {
-  constexpr std::size_t first_steps = 16, most_steps = 2000, most_rounds = 60;
+  constexpr std::size_t short_steps = 10, most_steps = 2000, most_rounds = 60;
   constexpr double tolerance = 0.03;
   // A mode that the coarse graphs lacked takes some rounds to show, which a small graph can spare.
-  const std::size_t fewest_rounds = std::clamp<std::size_t>(1'000'000 / graph.edges.size(), 1, 20);
+  const std::size_t fewest_rounds = std::min<std::size_t>(1'000'000 / graph.edges.size(), 20);
   Refiner refiner(graph, modes, executor);
-  refiner.round(first_steps);
-  for (std::size_t round = 1; round <= most_rounds; ++round) {
+  refiner.smooth(short_steps), refiner.sort();
+  for (std::size_t round = 0; round <= most_rounds; ++round) {
     const std::vector<double> before = modes.values;
-    refiner.round(most_steps);
+    // A short round shows only a share of the error, so it must find that much less.
+    const double share = round == 0 ? refiner.smooth(short_steps) : (refiner.filter(most_steps), 1);
+    refiner.sort();
     double fall = 0;
     for (std::size_t i = 1; i <= count; ++i)
       fall = std::max(fall, (before[i] - modes.values[i]) / std::max(before[i], 1e-10));
-    if (round >= fewest_rounds && fall < tolerance) return;
+    if (round >= fewest_rounds && fall < share * tolerance) return;
   }
   executor.note(fmt::format("The eigenvalues were still falling after {} rounds.", most_rounds));
 }
 
 }  // namespace
 
-Spectrum lowest_modes(Graph graph, std::size_t count, const Random& random, Executor& executor) {
-  const std::size_t components = connected_components(graph).size();
+Spectrum lowest_modes(Graph graph, std::size_t components, std::size_t count, const Random& random,
+                      Executor& executor) {
   const std::size_t width = round_up(std::max(count + 1, components) + spare_vectors, product_width);
   std::vector<Graph> finer;
   Coarsener coarsener(std::move(graph), 1, random, executor);
   executor.timed("coarsen", [&] {
-    for (Graph before = coarsener.graph(); coarsener.step(std::max(coarsest_nodes, 3 * width));
-         before = coarsener.graph()) {
-      Trace::count_bytes(4 * std::span(before.edges).size_bytes());
-      finer.push_back(std::move(before));
+    while (std::optional<Graph> before = coarsener.step(std::max(coarsest_nodes, 3 * width))) {
+      Trace::count_bytes(4 * std::span(before->edges).size_bytes());
+      finer.push_back(std::move(*before));
     }
   });
   return executor.timed("spectrum", [&] {
@@ -168,8 +185,9 @@ Spectrum lowest_modes(Graph graph, std::size_t count, const Random& random, Exec
         converge(finer[0], count, modes, executor);
       } else {
         // A coarser graph's steps cost less, and reach farther.
-        const double steps = 20 * std::pow(1.5, std::min<std::size_t>(level, 12));
-        Refiner(finer[level], modes, executor).round(static_cast<std::size_t>(steps));
+        Refiner refiner(finer[level], modes, executor);
+        refiner.smooth(10 * std::pow(1.5, std::min<std::size_t>(level, 12)));
+        if (level > 1) refiner.sort();
       }
     }
     Spectrum wanted{std::vector<double>(count), {modes.vectors.rows(), count}};

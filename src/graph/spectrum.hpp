@@ -16,6 +16,7 @@ struct Spectrum {
 };
 
 /// `count` is below the number of nodes, and there are at most `most_eigenvectors` components.
-Spectrum lowest_modes(Graph graph, std::size_t count, const Random& random, Executor& executor);
+Spectrum lowest_modes(Graph graph, std::size_t components, std::size_t count, const Random& random,
+                      Executor& executor);
 
 }  // namespace lanewise::graph
