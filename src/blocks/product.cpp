@@ -1,4 +1,4 @@
-// Tiles of 6 rows x 16 columns stay in registers: 8 loads feed 12 AVX2 multiply-adds, which bind it.
+// Tiles of 6 rows x 2 vectors or more stay in registers: 8 loads feed 12 multiply-adds, which bind it.
 #include "blocks/product.hpp"
 
 #include <algorithm>
@@ -15,12 +15,12 @@ HWY_BEFORE_NAMESPACE();
 namespace lanewise::HWY_NAMESPACE {
 
 constexpr std::size_t tile_rows = 6;
-constexpr std::size_t tile_vectors = product_width / lanes;
 
-template <std::size_t Rows>
+template <std::size_t Rows, std::size_t Columns>
 HWY_INLINE void add_tile(const LeftFactor& left, std::size_t first_row, const float* right,
                          std::size_t right_stride, float* result, std::size_t result_stride) {
   const Floats d;
+  constexpr std::size_t tile_vectors = Columns / lanes;
   Vector sums[Rows * tile_vectors];
 #pragma GCC unroll 24
   for (auto& sum : sums) sum = hn::Zero(d);
@@ -43,15 +43,23 @@ HWY_INLINE void add_tile(const LeftFactor& left, std::size_t first_row, const fl
   }
 }
 
+template <std::size_t Columns>
+HWY_INLINE void add_strip(const LeftFactor& left, const float* right, std::size_t right_stride, float* result,
+                          std::size_t result_stride) {
+  std::size_t row = 0;
+  for (; row + tile_rows <= left.rows; row += tile_rows)
+    add_tile<tile_rows, Columns>(left, row, right, right_stride, result, result_stride);
+  for (; row < left.rows; ++row) add_tile<1, Columns>(left, row, right, right_stride, result, result_stride);
+}
+
 void product_kernel(const LeftFactor& left, const float* right, std::size_t right_stride, std::size_t width,
                     float* result, std::size_t result_stride) {
-  for (std::size_t c = 0; c < width; c += product_width) {
-    std::size_t row = 0;
-    for (; row + tile_rows <= left.rows; row += tile_rows) {
-      add_tile<tile_rows>(left, row, right + c, right_stride, result + c, result_stride);
-    }
-    for (; row < left.rows; ++row) add_tile<1>(left, row, right + c, right_stride, result + c, result_stride);
-  }
+  constexpr std::size_t wide = std::max(product_width, 2 * lanes);
+  std::size_t c = 0;
+  for (; c + wide <= width; c += wide)
+    add_strip<wide>(left, right + c, right_stride, result + c, result_stride);
+  if (wide > product_width && c < width)
+    add_strip<product_width>(left, right + c, right_stride, result + c, result_stride);
 }
 
 template <std::size_t Columns>

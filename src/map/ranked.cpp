@@ -82,8 +82,19 @@ Tally tally(const RankedColumn& column, std::span<const std::uint32_t> rows, con
     return result;
   }
   auto& counts = result.counts;
-  counts.resize((gap + 1) * classes);
-  for (const std::uint32_t row : rows) ++counts[column.ranks[row] * classes + target.labels[row]];
+  // Where few values recur, rows take turns among copies, so that no count waits for its last increment.
+  const std::size_t size = (gap + 1) * classes, copies = 8 * size < rows.size() ? 4 : 1;
+  counts.resize(copies * size);
+  const auto count = [cells = counts.data(), ranks = column.ranks.data(), labels = target.labels.data(),
+                      classes](std::size_t first, std::uint32_t row) {
+    ++cells[first + ranks[row] * classes + labels[row]];
+  };
+  std::size_t i = 0;
+  for (; copies == 4 && i + 4 <= rows.size(); i += 4)
+    count(0, rows[i]), count(size, rows[i + 1]), count(2 * size, rows[i + 2]), count(3 * size, rows[i + 3]);
+  for (; i < rows.size(); ++i) count(0, rows[i]);
+  for (std::size_t first = size; first < counts.size(); first += size)
+    std::transform(counts.data(), &counts[size], &counts[first], counts.data(), std::plus());
   std::copy_n(&counts[gap * classes], classes, result.missing.begin());
   result.ranks.resize(gap);
   std::size_t kept = 0;

@@ -13,7 +13,7 @@ namespace lanewise {
 /// that list, and a 16-bit share of its row's largest value. The better the order, the shorter the list.
 struct AttractionTile {
   static constexpr std::size_t group_size = 8;
-  static constexpr std::size_t prefetch_groups = 32;
+  static constexpr std::size_t prefetch_groups = 96;
   struct Group {
     std::uint16_t places[group_size];
     std::uint16_t weights[group_size];
