@@ -12,6 +12,7 @@ from bench import (
     npb,
     page,
     probe,
+    ranks,
     scale,
     sim,
     tree,
@@ -32,6 +33,7 @@ def main() -> None:
         choices=[
             "tsne",
             "scale",
+            "ranks",
             "graph",
             "kmeans",
             "tree",
@@ -44,7 +46,7 @@ def main() -> None:
             "page",
             "csv",
         ],
-        help="default: all but scale",
+        help="default: all but scale and ranks",
     )
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--repeats", type=int, default=5, help="runs of each quick tool; the median counts")
@@ -92,6 +94,8 @@ def main() -> None:
         graph.run(bench)
     if arguments.part == "scale":
         scale.run(bench, arguments.kinds, arguments.rows, not arguments.no_variants, arguments.peers)
+    if arguments.part == "ranks":
+        ranks.run(bench)
     if arguments.part in (None, "tsne"):
         tsne.run(bench, arguments.data, arguments.peers)
 
