@@ -9,6 +9,23 @@ namespace {
 constexpr std::size_t test_vectors = 8;
 constexpr std::uint32_t nobody = UINT32_MAX;
 
+/// Those whose edges are the least share of their mass, if that is far below the usual.
+std::vector<std::uint32_t> loosest_nodes(const Graph& graph, std::size_t most) {
+  if (most == 0) return {};
+  Buffer<float> shares(graph.nodes());
+  for (std::size_t node = 0; node < graph.nodes(); ++node)
+    shares[node] = graph.degree(node) / graph.masses[node];
+  const double usual =
+      std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(shares.size());
+  std::vector<std::uint32_t> loose;
+  for (std::uint32_t node = 0; node < graph.nodes(); ++node) {
+    if (4 * shares[node] < usual) loose.push_back(node);
+  }
+  std::ranges::stable_sort(loose, {}, [&](std::uint32_t node) { return shares[node]; });
+  loose.resize(std::min(most, loose.size()));
+  return loose;
+}
+
 }  // namespace
 
 Coarsener::Coarsener(Graph graph, std::size_t sweeps, const Random& random, const Executor& executor)
@@ -43,12 +60,14 @@ void Coarsener::smooth(std::size_t sweeps) {
   }
 }
 
-Groups Coarsener::match(std::size_t fewest) const {
+Groups Coarsener::match(std::size_t fewest, std::span<const std::uint32_t> spared) const {
   constexpr std::uint8_t largest_group = 3;
   // What a merger would take from the vectors, for the weight that it would hide.
   Buffer<float> costs(graph_.edges.size());
   executor_.parallel_for(graph_.nodes(), 4096, [&](std::size_t begin, std::size_t end) {
     for (std::size_t node = begin; node < end; ++node) {
+      float heaviest = 0;
+      for (const Graph::Edge& edge : graph_[node]) heaviest = std::max(heaviest, edge.weight);
       for (std::size_t e = graph_.starts[node]; e < graph_.starts[node + 1]; ++e) {
         const auto [to, weight] = graph_.edges[e];
         float gap = 0;
@@ -56,18 +75,20 @@ Groups Coarsener::match(std::size_t fewest) const {
           const float difference = vectors_[node][v] - vectors_[to][v];
           gap += difference * difference;
         }
-        costs[e] = gap * (graph_.masses[to] / weight);
+        // The low eigenvectors may jump at a weak edge, however little the vectors show of that.
+        costs[e] = 16 * weight < heaviest ? INFINITY : std::min(gap * (graph_.masses[to] / weight), 1e30F);
       }
     }
   });
 
   std::vector<std::uint32_t> group_of(graph_.nodes(), nobody), waiting_at(graph_.nodes(), nobody);
   std::vector<std::uint8_t> sizes;
+  for (const std::uint32_t node : spared) group_of[node] = sizes.size(), sizes.push_back(largest_group);
   std::size_t left = graph_.nodes();
   for (std::uint32_t node = 0; node < graph_.nodes(); ++node) {
     if (group_of[node] != nobody) continue;
     std::uint32_t best = nobody, best_open = nobody;
-    float least = INFINITY, least_open = INFINITY;
+    float least = 1e31F, least_open = least;
     for (std::size_t e = graph_.starts[node]; e < graph_.starts[node + 1] && left > fewest; ++e) {
       const std::uint32_t to = graph_.edges[e].to, group = group_of[to];
       // A third member must fit much better than a second would.
@@ -90,10 +111,10 @@ Groups Coarsener::match(std::size_t fewest) const {
   return {group_of, sizes.size()};
 }
 
-std::optional<Graph> Coarsener::step(std::size_t fewest) {
+std::optional<Graph> Coarsener::step(std::size_t fewest, std::size_t spared) {
   if (graph_.nodes() <= fewest || graph_.edges.empty()) return std::nullopt;
   smooth(steps_.empty() ? 2 * sweeps_ : sweeps_);
-  Groups groups = match(fewest);
+  Groups groups = match(fewest, loosest_nodes(graph_, spared));
   if (groups.size() == graph_.nodes()) return std::nullopt;
   Graph coarse = contract(graph_, groups, executor_);
   Matrix<float> means(groups.size(), test_vectors, 0.0F);

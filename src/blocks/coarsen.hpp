@@ -15,8 +15,9 @@ class Coarsener {
   Coarsener(Graph graph, std::size_t sweeps, const Random& random, const Executor& executor);
 
   /// Merges nodes in twos and threes, but leaves at least `fewest`. Returns the graph before, or none if
-  /// nothing could be merged.
-  std::optional<Graph> step(std::size_t fewest);
+  /// nothing could be merged. So many of the most loosely attached stay as they are, since each may hold an
+  /// eigenvector.
+  std::optional<Graph> step(std::size_t fewest, std::size_t spared = 0);
 
   const Graph& graph() const { return graph_; }
   /// For each step so far, the nodes that it merged.
@@ -28,7 +29,7 @@ class Coarsener {
 
  private:
   void smooth(std::size_t sweeps);
-  Groups match(std::size_t fewest) const;
+  Groups match(std::size_t fewest, std::span<const std::uint32_t> spared) const;
 
   Graph graph_;
   std::size_t sweeps_;

@@ -111,15 +111,20 @@ struct GraphJob {
       if (coarse.fine_values[i] > 0)
         error = std::max(error, std::abs(coarse.coarse_values[i] / coarse.fine_values[i] - 1));
     }
+    // The scale is fitted to them, so a single one always agrees.
+    const std::size_t compared = coarse.fine_values.size();
+    const std::string agreement =
+        compared < 2
+            ? ""
+            : fmt::format("; the lowest {} eigenvalues differ by at most {:.1f}%", compared, 100 * error);
     finish(run, graph.graph,
            {{"coarse_nodes", coarse.graph.nodes()},
             {"coarse_edges", coarse.graph.edges.size() / 2},
             {"scale", coarse.scale},
             {"eigenvalues", coarse.fine_values},
             {"coarse_eigenvalues", coarse.coarse_values}},
-           fmt::format("became {} and {}; the lowest {} eigenvalues differ by at most {:.1f}%\n{}",
-                       coarse.graph.nodes(), coarse.graph.edges.size() / 2, coarse.fine_values.size(),
-                       100 * error, output));
+           fmt::format("became {} and {}{}\n{}", coarse.graph.nodes(), coarse.graph.edges.size() / 2,
+                       agreement, output));
   }
 
   void declare(Command& command, const std::string& usual_output, const std::string& help) {

@@ -90,10 +90,11 @@ struct KMeans {
     run.require_one_rank(!assign_path.empty(), "--assign");
     const std::vector<std::string> endings{".csv", ".tsv", ".npy"};
     std::vector<std::string> inputs = input.paths();
-    inputs.insert(inputs.end(), {init_path, assign_path});
+    inputs.insert(inputs.end(), {init_path, assign_path, options.checkpoint});
     OutputFile& file = run.output(output, endings, inputs);
-    OutputFile* centers_file =
-        centers_path.empty() ? nullptr : &run.output(centers_path, endings, input.paths());
+    // The centres may replace their own start.
+    std::erase(inputs, init_path);
+    OutputFile* centers_file = centers_path.empty() ? nullptr : &run.output(centers_path, endings, inputs);
     input.withheld = {"--weights", weights_name};
     const PreparedTables tables = input.read_and_prepare(run);
     const Table& table = tables.table;

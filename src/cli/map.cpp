@@ -87,10 +87,11 @@ struct Map {
 
   void operator()() {
     Run run(common);
-    OutputFile& page = run.output(output, {".html", ".htm"}, input.paths());
-    OutputFile* rows =
-        table_path.empty() ? nullptr : &run.output(table_path, {".csv", ".tsv"}, input.paths());
-    OutputFile* figure = figure_path.empty() ? nullptr : &run.output(figure_path, {".png"}, input.paths());
+    std::vector<std::string> inputs = input.paths();
+    inputs.push_back(input.options.tsne.checkpoint);
+    OutputFile& page = run.output(output, {".html", ".htm"}, inputs);
+    OutputFile* rows = table_path.empty() ? nullptr : &run.output(table_path, {".csv", ".tsv"}, inputs);
+    OutputFile* figure = figure_path.empty() ? nullptr : &run.output(figure_path, {".png"}, inputs);
     input.options.tsne.seed = common.seed;
     const Table table = input.read(run);
     announce_memory(table.rows, table.columns.size(), input.options.tsne, true, run);

@@ -1,5 +1,6 @@
 #include "cli/program.hpp"
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 
@@ -27,7 +28,9 @@ Outcome run_command(const std::vector<Command>& commands, int argc, char** argv)
   } catch (const InputError& error) {
     return {2, error.what()};
   } catch (const std::bad_alloc&) {
-    return {1, "out of memory; take fewer rows or columns, or allow the command more memory"};
+    return {1,
+            "out of memory; take fewer rows or columns, or allow the command more memory (a GPU's driver "
+            "needs some, which --device cpu saves)"};
   } catch (const std::exception& error) {
     return {1, error.what()};
   }
@@ -60,7 +63,10 @@ int run_program(int argc, char** argv, const ExtraReader& read_extra) {
 Outcome run_on_ranks(int argc, char** argv, Ranks& ranks) {
   catch_interrupts();
   job_ranks() = &ranks;
-  return run_command({tsne_command(), kmeans_command(), align_command()}, argc, argv);
+  const std::vector commands{tsne_command(), kmeans_command(), align_command()};
+  if (argc > 1 && argv[1][0] != '-' && std::ranges::count(commands, argv[1], &Command::name) == 0)
+    return {2, "only tsne, kmeans and align are divided among ranks; run others with `lanewise` itself"};
+  return run_command(commands, argc, argv);
 }
 
 }  // namespace lanewise::cli

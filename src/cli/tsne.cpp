@@ -153,7 +153,7 @@ struct Tsne {
     run.require_one_rank(input.options.tsne.preview, "--preview");
     run.require_one_rank(input.options.tsne.precomputed, "--metric precomputed");
     std::vector<std::string> inputs = input.paths();
-    inputs.insert(inputs.end(), {init_path, onto_path});
+    inputs.insert(inputs.end(), {init_path, onto_path, input.options.tsne.checkpoint});
     OutputFile& file = run.output(output, {".csv", ".tsv", ".npy"}, inputs);
     input.options.tsne.seed = common.seed;
     onto_path.empty() ? make_map(file, run) : add_to_map(file, run);

@@ -4,12 +4,14 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "base/view.hpp"
 #include "graph/formats.hpp"
 #include "io/cells.hpp"
 #include "io/column.hpp"
 #include "io/gather.hpp"
 #include "io/match.hpp"
 #include "io/summary.hpp"
+#include "io/transpose.hpp"
 
 namespace lanewise::graph {
 namespace {
@@ -21,6 +23,11 @@ const Column* column_called(const Table& table, std::initializer_list<std::strin
   return found == table.columns.end() ? nullptr : &*found;
 }
 
+/// As pandas and R save them, in a first column with no name.
+bool has_row_names(const Table& table) {
+  return table.columns.size() > 2 && is_unnamed(table.columns[0].name) && !is_unnamed(table.columns[1].name);
+}
+
 std::array<const Column*, 2> end_columns(const Table& table) {
   if (table.columns.size() < 2 || table.rows == 0) {
     throw InputError(
@@ -30,8 +37,51 @@ std::array<const Column*, 2> end_columns(const Table& table) {
   }
   const std::array named{column_called(table, {"source", "from", "src"}),
                          column_called(table, {"target", "to", "dst"})};
-  return named[0] != nullptr && named[1] != nullptr ? named
-                                                    : std::array{&table.columns[0], &table.columns[1]};
+  if (named[0] != nullptr && named[1] != nullptr) return named;
+  const std::size_t first = has_row_names(table) ? 1 : 0;
+  return {&table.columns[first], &table.columns[first + 1]};
+}
+
+/// Whether reading has kept each name apart. It would take 1.10 for 1.1, and 301a or NA for a gap.
+bool kept_names(const Table& table, const Column& column) {
+  if (column.type != ColumnType::number) {
+    return std::ranges::count(column.codes, Column::missing_code) + std::ranges::count(column.cells, "") == 0;
+  }
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    const double value = number_at(column, row);
+    if (value != std::floor(value) || std::abs(value) > 0x1p53) return false;
+  }
+  return true;
+}
+
+/// An array that is no list of rows: a square one holds weights, and one of two rows the edges' ends.
+std::optional<ListedEdges> edges_of_array(const Table& table, Executor& executor) {
+  const std::size_t columns = table.columns.size();
+  if (!table.matrix || table.matrix->columns != columns || columns <= 3 || !is_unnamed(table.columns[1].name))
+    return std::nullopt;
+  if (table.rows == 2)
+    return edges_of_table(
+        transposed(table, "name", executor), [] { return Table(); }, executor);
+  if (table.rows != columns) return std::nullopt;
+  executor.note("Took the square table as the matrix of the edges' weights.");
+  ListedEdges found{columns, {}, {}};
+  for (std::uint32_t row = 0; row < columns; ++row) {
+    for (std::uint32_t c = 0; c < columns; ++c) {
+      if (const double weight = value_at(*table.matrix, row, c); weight != 0)
+        found.cells.push_back({row, c, weight});
+    }
+  }
+  return found;
+}
+
+/// NetworkX writes `{'weight': 4}`, which blanks cut in two. An edge with anything else there weighs 1.
+double networkx_weight(const Table& cells, std::size_t row) {
+  for (std::size_t c = 2; c + 1 < cells.columns.size(); ++c) {
+    const std::string_view number = cells.columns[c + 1].cells[row];
+    if (cells.columns[c].cells[row].ends_with("'weight':"))
+      return parse_whole<double>(number.substr(0, number.find_first_of(",}"))).value_or(NAN);
+  }
+  return 1;
 }
 
 /// Gives each end its node: numbers in their order, and names in that of their first use.
@@ -70,6 +120,7 @@ std::vector<std::uint32_t> number_nodes(const Table& table, std::array<const Col
 
 bool header_is_an_edge(const Table& table) {
   if (table.columns.size() < 2 || is_unnamed(table.columns[1].name)) return false;
+  if (parse_whole<double>(table.columns[0].name) && parse_whole<double>(table.columns[1].name)) return true;
   for (std::size_t i = 0; i < 2 * table.rows; ++i) {
     const Column& column = table.columns[i % 2];
     if (column.type == ColumnType::number) return false;
@@ -79,25 +130,34 @@ bool header_is_an_edge(const Table& table) {
   return false;
 }
 
-ListedEdges edges_of_table(const Table& table, Executor& executor) {
+ListedEdges edges_of_table(const Table& table, const std::function<Table()>& as_written, Executor& executor) {
+  if (auto edges = edges_of_array(table, executor)) return std::move(*edges);
   const std::array ends = end_columns(table);
+  const std::size_t columns = table.columns.size() - (has_row_names(table) ? 1 : 0);
+  const bool is_networkx = columns > 2 && cell_text(table.columns[2], 0).starts_with('{');
+  const Table cells =
+      is_networkx || !kept_names(table, *ends[0]) || !kept_names(table, *ends[1]) ? as_written() : Table();
+  const bool has_cells = cells.rows == table.rows;
   const Column* weights = column_called(table, {"weight", "weights", "value"});
-  if (weights == nullptr && table.columns.size() == 3 && ends[1] == &table.columns[1] &&
-      table.columns[2].type == ColumnType::number) {
-    weights = &table.columns[2];
+  if (weights == nullptr && columns == 3 && ends[1] + 1 == &table.columns.back() &&
+      table.columns.back().type == ColumnType::number) {
+    weights = &table.columns.back();
     executor.note(fmt::format("Took '{}' as the edges' weights.", excerpt(weights->name)));
   }
-  if (table.columns.size() > (weights != nullptr ? 3 : 2)) {
+  if (!is_networkx && columns > (weights != nullptr ? 3 : 2)) {
     executor.note(
         fmt::format("Took the edges from '{}' and '{}'; a column of weights must be named 'weight'.",
                     excerpt(ends[0]->name), excerpt(ends[1]->name)));
   }
   if (weights != nullptr) require_numbers(table, *weights);
   ListedEdges found;
-  const std::vector<std::uint32_t> nodes = number_nodes(table, ends, found.names);
+  const std::vector<std::uint32_t> nodes =
+      number_nodes(table, has_cells ? end_columns(cells) : ends, found.names);
   found.nodes = found.names.size();
   for (std::size_t row = 0; row < table.rows; ++row) {
-    const double weight = weights != nullptr ? number_at(*weights, row) : 1;
+    const double weight = weights != nullptr         ? number_at(*weights, row)
+                          : is_networkx && has_cells ? networkx_weight(cells, row)
+                                                     : 1;
     if (!(weight >= 0 && std::isfinite(weight))) {
       throw InputError(fmt::format("{}: the weight in data row {} is {}; it must be a number, 0 or more",
                                    table.source, row + 1,

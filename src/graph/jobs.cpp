@@ -99,7 +99,10 @@ CoarseGraph coarsen_graph(const Graph& graph, double ratio, const Random& random
     for (const auto& nodes : components) order.insert(order.end(), nodes.begin(), nodes.end());
     const auto wanted = static_cast<std::size_t>(std::max(2.0, static_cast<double>(graph.nodes()) / ratio));
     Coarsener coarsener(take_nodes(graph, order, executor), sweeps, random, executor);
-    while (coarsener.step(wanted)) Trace::count_bytes(8 * std::span(coarsener.graph().edges).size_bytes());
+    while (coarsener.step(wanted, std::min(compared_values, wanted / 4)))
+      Trace::count_bytes(8 * std::span(coarsener.graph().edges).size_bytes());
+    while (coarsener.step(wanted)) {
+    }
     if (coarsener.graph().nodes() > wanted)
       executor.note(fmt::format("Parts that no edge joins are never merged, so {} nodes are left.",
                                 coarsener.graph().nodes()));

@@ -7,6 +7,7 @@
 #include "graph/formats.hpp"
 #include "io/arrays.hpp"
 #include "io/cells.hpp"
+#include "io/delimited.hpp"
 #include "io/encoding.hpp"
 #include "io/formats.hpp"
 #include "io/signature.hpp"
@@ -32,13 +33,15 @@ ListedEdges edges_of_matrix(const Source& text, Executor& executor) {
 std::size_t comment_lines(std::string_view text) {
   std::size_t count = 0;
   for (; text.starts_with('#') || text.starts_with('%'); ++count) take_any_line(text);
-  return count;
+  // If all lines start so, it is the nodes' names that do.
+  return text.empty() ? 0 : count;
 }
 
 ListedEdges read_edges(const Source& source, ReadOptions options, const ExtraReader& read_extra,
                        Executor& executor) {
+  Source text;
   if (find_signature(source.bytes) == nullptr && !is_npy(source.bytes)) {
-    const Source text = as_utf8(source, options.encoding, executor);
+    text = as_utf8(source, options.encoding, executor);
     if (is_matrix_market(text.bytes)) return edges_of_matrix(text, executor);
     const std::string name = lower_case(source.name) + '.';
     const bool must_be_metis =
@@ -54,7 +57,13 @@ ListedEdges read_edges(const Source& source, ReadOptions options, const ExtraRea
   if (!options.delimiter && table.columns.size() == 1) options.delimiter = ' ', table = parse();
   if (!options.header && header_is_an_edge(table)) options.header = false, table = parse();
   for (const std::string& note : table.report.notes) executor.note(note);
-  return edges_of_table(table, executor);
+  return edges_of_table(
+      table,
+      [&] {
+        return table.first_line > 0 && !text.bytes.empty() ? read_cells_as_written(text, options, executor)
+                                                           : Table();
+      },
+      executor);
 }
 
 }  // namespace

@@ -73,7 +73,8 @@ class Refiner {
     return 1 - std::pow(std::sin((2 * steps + 1) * angle) / (2 * steps + 1) / std::sin(angle), 2);
   }
 
-  void filter(std::size_t most_steps) {
+  /// Returns the same share, which is near 1 unless the steps run out.
+  double filter(std::size_t most_steps) {
     const double cut = std::clamp(modes_.values.back(), 1e-12, 0.9 * ceiling_);
     const double middle = (ceiling_ + cut) / 2, reach = (ceiling_ - cut) / 2;
     const double steps = std::clamp(std::acosh(gain_of_a_round) / std::acosh(middle / reach), 2.0,
@@ -84,6 +85,7 @@ class Refiner {
                         step == 0 ? 0.0F : -1.0F};
       apply_laplacian(graph_, modes_.vectors, other_, blend, executor_);
     }
+    return std::pow(std::tanh(steps * std::acosh(middle / reach)), 2);
   }
 
   void sort() {
@@ -154,7 +156,7 @@ void converge(const Graph& graph, std::size_t count, Spectrum& modes, Executor& 
   for (std::size_t round = 0; round <= most_rounds; ++round) {
     const std::vector<double> before = modes.values;
     // A short round shows only a share of the error, so it must find that much less.
-    const double share = round == 0 ? refiner.smooth(short_steps) : (refiner.filter(most_steps), 1);
+    const double share = round == 0 ? refiner.smooth(short_steps) : refiner.filter(most_steps);
     refiner.sort();
     double fall = 0;
     for (std::size_t i = 1; i <= count; ++i)
@@ -172,7 +174,7 @@ Spectrum lowest_modes(Graph graph, std::size_t components, std::size_t count, co
   std::vector<Graph> finer;
   Coarsener coarsener(std::move(graph), 1, random, executor);
   executor.timed("coarsen", [&] {
-    while (std::optional<Graph> before = coarsener.step(std::max(coarsest_nodes, 3 * width))) {
+    while (std::optional<Graph> before = coarsener.step(std::max(coarsest_nodes, 3 * width), width)) {
       Trace::count_bytes(4 * std::span(before->edges).size_bytes());
       finer.push_back(std::move(*before));
     }
@@ -193,6 +195,8 @@ Spectrum lowest_modes(Graph graph, std::size_t components, std::size_t count, co
     Spectrum wanted{std::vector<double>(count), {modes.vectors.rows(), count}};
     for (std::size_t i = 0; i < count; ++i)
       wanted.values[i] = i + 1 < components ? 0 : std::max(modes.values[i + 1], 0.0);
+    if (components <= count && wanted.values[components - 1] < 1e-7)
+      executor.note("Eigenvalues below 1e-7 are at the limit of float32, and may be several times too high.");
     for (std::size_t node = 0; node < modes.vectors.rows(); ++node)
       std::copy_n(modes.vectors[node] + 1, count, wanted.vectors[node]);
     return wanted;

@@ -214,14 +214,20 @@ void note_footer(std::string_view text, const Dialect& dialect, Notes& notes) {
   }
 }
 
-/// The rows in the dialect's range, with a column for each of its names.
-Table read_rows(const Source& text, Dialect& dialect, const ReadOptions& options, const Executor& executor,
-                std::size_t chunk_bytes) {
-  const auto body = std::make_shared<Body>();
+std::shared_ptr<Body> parse_rows(const Source& text, Dialect& dialect, const Executor& executor,
+                                 std::size_t chunk_bytes) {
+  auto body = std::make_shared<Body>();
   body->text = text;
   body->chunks = cut_chunks(text.bytes, dialect, chunk_bytes, executor);
   while (!parse_body(*body, dialect, executor)) {
   }
+  return body;
+}
+
+/// The rows in the dialect's range, with a column for each of its names.
+Table read_rows(const Source& text, Dialect& dialect, const ReadOptions& options, const Executor& executor,
+                std::size_t chunk_bytes) {
+  const auto body = parse_rows(text, dialect, executor, chunk_bytes);
   if (body->rows == 0) {
     throw InputError(
         fmt::format("{}, line {}: there is a header but no rows; pass --header no if that line is data",
@@ -249,6 +255,23 @@ Table read_rows(const Source& text, Dialect& dialect, const ReadOptions& options
 }
 
 }  // namespace
+
+Table read_cells_as_written(const Source& text, const ReadOptions& options, Executor& executor) {
+  Notes unheard;
+  const CutText cut = find_delimiter(text, options, executor, unheard);
+  Dialect dialect = find_dialect(cut, options, unheard);
+  dialect.numeric.assign(dialect.numeric.size(), false), dialect.only_counts = false;
+  const auto body = parse_rows(cut.text, dialect, executor, 1 << 20);
+  Table table;
+  table.rows = body->rows, table.storage = body;
+  table.columns.resize(std::ranges::count(dialect.numeric, false));
+  for (std::size_t c = 0; c < table.columns.size(); ++c) {
+    table.columns[c].name = dialect.names[c], table.columns[c].type = ColumnType::text;
+    for (const Chunk& chunk : body->chunks) chunk.texts[c].append_cells(table.columns[c].cells);
+  }
+  name_columns(table.columns, unheard);
+  return table;
+}
 
 Table read_delimited(const Source& text, const ReadOptions& options, Executor& executor,
                      std::size_t chunk_bytes) {

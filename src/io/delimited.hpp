@@ -10,4 +10,7 @@ namespace lanewise {
 Table read_delimited(const Source& text, const ReadOptions& options, Executor& executor,
                      std::size_t chunk_bytes = 1 << 20);
 
+/// The same rows with every column as text, for names that only look like numbers or gaps. It makes no notes.
+Table read_cells_as_written(const Source& text, const ReadOptions& options, Executor& executor);
+
 }  // namespace lanewise

@@ -42,8 +42,8 @@ void relax(Matrix<float>& positions, const Graph& links, const Executor& executo
 
 class CoarseMap {
  public:
-  CoarseMap(const Matrix<float>& points, Matrix<std::uint32_t> links, double perplexity, std::uint64_t seed,
-            Ranks& ranks, Executor& executor)
+  CoarseMap(const Matrix<float>& points, Matrix<std::uint32_t> links, std::optional<double> perplexity,
+            std::uint64_t seed, Ranks& ranks, Executor& executor)
       : random_(Random(seed).stream(3)) {
     executor.progress("coarsening", 0);
     Matrix<float> means = executor.timed("coarsen", [&] {
@@ -51,7 +51,11 @@ class CoarseMap {
       return merge(points, ranks.count(), executor);
     });
     TsneOptions options;
-    options.perplexity = perplexity, options.seed = seed;
+    // A wide view of the means keeps the coarse layout about as well as exaggeration would. But rows in
+    // small, tight groups merge little, and that view of so many means would cost more than it saves.
+    constexpr double wide_perplexity = 100;
+    if (15 * ranks.sum(means.rows()) <= ranks.sum(points.rows())) options.perplexity = wide_perplexity;
+    options.perplexity = perplexity.value_or(options.perplexity), options.seed = seed;
     Checkpoint none;
     result_ = embed_share(std::move(means), options, none, ranks, executor);
   }
@@ -104,9 +108,7 @@ bool starts_from_coarse_map(std::size_t rows, const TsneOptions& options, const 
 
 Matrix<float> coarse_start(const Matrix<float>& points, Matrix<std::uint32_t> links, std::uint64_t seed,
                            Ranks& ranks, Executor& executor) {
-  // A wide view of the means keeps the coarse layout about as well as exaggeration would.
-  constexpr double perplexity = 100;
-  return CoarseMap(points, std::move(links), perplexity, seed, ranks, executor).of_rows(executor);
+  return CoarseMap(points, std::move(links), std::nullopt, seed, ranks, executor).of_rows(executor);
 }
 
 Embedding preview(const Matrix<float>& points, TsneOptions options, std::size_t wanted_neighbors,

@@ -18,7 +18,8 @@ double tsne_memory(std::size_t rows, std::size_t columns, const TsneOptions& opt
   // which there are about 1.5 a neighbour; without an order, each entry has its own column too.
   const double search = 2.1 * point + 8 * k + 20;
   const double packing = (keeps_points ? point + 40 : 0) + (options.reorder ? 13.5 : 19) * k + 60;
-  return n * std::max(search, packing);
+  // The grid, and the blocks in which the matrix is packed, count only while the rows are few.
+  return n * std::max(search, packing) + std::min(500 * n, 1e8);
 }
 
 void require_tsne_memory(std::size_t rows, std::size_t columns, const TsneOptions& options,
@@ -27,7 +28,7 @@ void require_tsne_memory(std::size_t rows, std::size_t columns, const TsneOption
   const auto usable = static_cast<double>(usable_memory());
   if (needed <= usable) return;
   throw InputError(fmt::format(
-      "t-SNE of {} rows needs about {:.1f} GB, and this process may use {:.1f}; take at most {:.0f} rows, {}",
+      "t-SNE of {} rows needs about {:.2f} GB, and this process may use {:.2f}; take at most {:.0f} rows, {}",
       rows, needed / 1e9, usable / 1e9, 0.8 * static_cast<double>(rows) * usable / needed,
       options.preview ? "or fewer principal components" : "a lower perplexity, or a preview"));
 }

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from scipy import io, linalg, sparse
 from scipy.sparse.linalg import eigsh
-from sklearn import cluster, metrics
+from sklearn import cluster, metrics, neighbors
 
 METIS = Path("/usr/share/doc/libmetis-dev/examples/graphs")
 VILLAGES = "examples/villages.csv"
@@ -24,7 +24,7 @@ def lowest_eigenvalues(weights, count):
     masses = sparse.diags(np.ravel(weights.sum(axis=1)))
     if weights.shape[0] < 500:
         return linalg.eigh((masses - weights).toarray(), masses.toarray())[0][1 : count + 1]
-    return np.sort(eigsh((masses - weights).tocsc(), count + 1, masses.tocsc(), sigma=-1e-6)[0])[1:]
+    return np.sort(eigsh((masses - weights).tocsc(), count + 1, masses.tocsc(), sigma=-1e-10)[0])[1:]
 
 
 def normalized_cut(weights, labels):
@@ -101,6 +101,13 @@ SPELLINGS = {
     "both-ways.txt": lines("{a} {b} {w}") + lines("{b} {a} {w}", KITE[:4]),
     "repeated.txt": lines("{a} {b} 0.5e-30", [edge for edge in KITE for _ in range(edge[2])]),
     "sparse-ids.txt": lines("{a}000000000 {b}000000000 {w}"),
+    "pandas.csv": ",u,v,w\n" + lines("{a}{b},{a},{b},{w}"),
+    "r.csv": '"","V1","V2","V3"\n' + lines('"{a}{b}","{A}","{B}",{w}'),
+    "networkx.txt": lines("{a} {b} {{'weight': {w}}}"),
+    "mostly-numbers.csv": "from,to,weight\n" + lines("{a},{b},{w}").replace("4", "4a"),
+    "versions.csv": "from,to,weight\n" + lines("1.{a},1.{b},{w}").replace("1.5", "1.10"),
+    "countries.csv": "from,to,weight\n" + lines("{A},{B},{w}").replace("Bo", "NA"),
+    "matrix.txt": "0 1 2 0 0\n1 0 1 0 3\n2 1 0 5 0\n0 0 5 0 1\n0 3 0 1 0\n",
     "general.mtx": "%%MatrixMarket matrix coordinate real general\n5 5 6\n" + lines("{a} {b} -{w}"),
     "metis.txt": "% kite\n5 6 001\n2 1 3 2\n1 1 3 1 5 3\n% third\n1 2 2 1 4 5\n3 5 5 1\n4 1 2 3\n\n",
     "sizes.graph": "\r\n7 7 ".join(
@@ -128,6 +135,29 @@ def test_a_triangle_keeps_its_first_edge(lanewise, text):
     Path("g.txt").write_text(text)
     assert lanewise.json("graph", "cluster", "g.txt", "-k", 2)["edges"] == 3
     assert "\n=" not in Path("labels.csv").read_text()
+
+
+def test_a_first_edge_that_counts_from_zero_is_no_header(lanewise):
+    Path("star.txt").write_text("".join(f"0 {node}\n" for node in range(1, 60)))
+    np.save("ends.npy", np.loadtxt("star.txt", int).T)
+    assert [lanewise.json("graph", "cluster", name)["edges"] for name in ("star.txt", "ends.npy")] == [59, 59]
+
+
+@pytest.mark.parametrize("kind", ["outlying points", "unequal weights"])
+def test_loosely_attached_nodes_keep_their_eigenvectors(lanewise, kind):
+    random = np.random.default_rng(0)
+    if kind == "outlying points":
+        half = neighbors.kneighbors_graph(random.normal(size=(70_000, 2)), 14, mode="distance")
+        half.data = np.exp(-0.5 * (half.data / half.max(axis=1).mean()) ** 2) + 1e-10
+    else:
+        line = sparse.eye(100, k=1)
+        half = sparse.kronsum(line, line).tocsr()
+        half.eliminate_zeros()
+        half.data = np.exp(3 * random.normal(size=half.nnz))
+    weights = half.maximum(half.T)
+    io.mmwrite("g.mtx", weights)
+    values = lanewise.json("graph", "embed", "g.mtx", "--dimensions", 6)["eigenvalues"]
+    assert values == pytest.approx(lowest_eigenvalues(weights, 6), rel=0.05, abs=1e-9)
 
 
 def test_separate_parts_and_loops(lanewise):

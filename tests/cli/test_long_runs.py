@@ -73,6 +73,7 @@ def test_other_checkpoints_are_refused_and_a_full_disk_keeps_the_last(lanewise, 
         (["--ignore", "height_cm"], "data"),
     ]:
         assert f"another '{cause}'" in lanewise(*run, *more, status=2).stderr
+    assert "also an input" in lanewise(*run, "--checkpoint", "a.npy", "-o", "a.npy", status=2).stderr
     other = "kmeans" if command == "tsne" else "tsne"
     assert f"not a checkpoint of `lanewise {other}`" in lanewise(other, *GARDEN, *ALWAYS, status=2).stderr
     lanewise(*run, status=1, **limited(resource.RLIMIT_FSIZE, 300))

@@ -192,6 +192,7 @@ def test_a_full_disk_ends_the_job_and_keeps_the_checkpoint(mpi):
         (["kmeans", "t.npy", "-o", "nowhere/labels.csv"], "cannot be written"),
         (["kmeans", "two.npy"], "2 rows are too few for 3 ranks"),
         (["kmeans", "infinite.npy"], "data row 100 of column"),
+        (["map", "t.npy"], "only tsne, kmeans and align"),
         (["tsne", "-"], "standard input"),
         (["tsne", "t.npy", "--preview"], "--preview is not divided"),
         (["tsne", "t.npy", "--device", "opencl"], "several ranks runs only on the CPU"),
