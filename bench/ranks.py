@@ -50,16 +50,28 @@ def run_divided(ranks: int, *arguments: object) -> Divided:
     return Divided(report, float(np.loadtxt(peaks).max()) * 1024 / 1e6, sent_by_stage(trace))
 
 
-def tsne_terms(rows: float, ranks: int, iterations: float) -> dict[str, float]:
-    """The bytes that a rank sends. The last three lack a factor that depends on the data."""
-    own, others, cuts = rows / ranks, (ranks - 1) / ranks, math.log2(ranks)
-    return {
-        "divide": 4 * COLUMNS * own * others,
-        "neighbors": 4 * (COLUMNS + 1) * own * (ranks - 1),
-        "affinities": 12 * NEIGHBORS * own * cuts,
-        "attraction": 8 * own * cuts * iterations,
-        "repulsion": 2 * 4 * rows * others * iterations,
-    }
+@dataclass
+class Traffic:
+    """What depends on the data. The first two are for each halving of the rows."""
+
+    crossing_share: float = 1
+    halo_share: float = 1
+    grid_nodes: float = 1
+    grid_power: float = 0
+
+    def nodes(self, rows: float) -> float:
+        return float(self.grid_nodes * (rows / FITTED_ROWS) ** self.grid_power)
+
+    def sent(self, rows: float, ranks: int, iterations: float) -> dict[str, float]:
+        """The bytes that a rank sends in each stage."""
+        own, others, cuts = rows / ranks, (ranks - 1) / ranks, math.log2(ranks)
+        return {
+            "divide": 4 * COLUMNS * own * others,
+            "neighbors": 4 * (COLUMNS + 1) * own * (ranks - 1),
+            "affinities": 12 * NEIGHBORS * self.crossing_share * own * cuts,
+            "attraction": 8 * self.halo_share * own * cuts * iterations,
+            "repulsion": 2 * 4 * self.nodes(rows) * others * iterations,
+        }
 
 
 def kmeans_bytes(ranks: int) -> float:
@@ -67,26 +79,30 @@ def kmeans_bytes(ranks: int) -> float:
     return 2 * (ranks - 1) / ranks * K * 8 * 8 * math.ceil((COLUMNS + 3) / 8)
 
 
-def fit_factors() -> dict[str, float]:
-    small = run_divided(2, "tsne", large_table("moved", FITTED_ROWS), "-o", WORK / "xy.npy")
-    terms = tsne_terms(FITTED_ROWS, 2, small.report["iterations"])
-    factors = {stage: small.sent[stage] / terms[stage] for stage in terms} | {"divide": 1, "neighbors": 1}
-    print(f"\nFitted at {FITTED_ROWS:,} rows on 2 ranks:", {s: round(f, 3) for s, f in factors.items()})
-    return factors
+def fit_traffic() -> Traffic:
+    def factors(rows: int) -> list[float]:
+        run = run_divided(2, "tsne", large_table("moved", rows), "-o", WORK / "xy.npy")
+        plain = Traffic().sent(rows, 2, run.report["iterations"])
+        return [run.sent[stage] / plain[stage] for stage in ("affinities", "attraction", "repulsion")]
+
+    crossing, halo, nodes = factors(FITTED_ROWS)
+    traffic = Traffic(crossing, halo, nodes, math.log2(factors(2 * FITTED_ROWS)[2] / nodes))
+    print(f"\nFitted on 2 ranks, at {FITTED_ROWS:,} rows and twice that: {traffic}")
+    return traffic
 
 
-def check_tsne(bench: Bench, factors: dict[str, float]) -> tuple[float, float]:
+def check_tsne(bench: Bench, traffic: Traffic) -> tuple[float, float]:
     """Returns one process's core-seconds a row: in all, and for repulsion."""
     source, output = large_table("moved", CHECKED_ROWS), WORK / "xy.npy"
     judge = Judge(np.load(source, mmap_mode="r"), 4000)
     title = f"t-SNE of {CHECKED_ROWS:,} rows; the first rank's MB sent, counted / modelled"
-    print_header(title, "ranks", "seconds", "most MB", "of one process's", "recall", *factors)
+    print_header(title, "ranks", "seconds", "most MB", "of one process's", "recall", *traffic.sent(1, 2, 1))
     alone = bench.lanewise_once("tsne", source, "-o", output)
     print_row(1, f"{alone.seconds:.1f}", f"{alone.megabytes:.0f}", "", f"{judge.recall(np.load(output)):.3f}")
     for ranks in (2, 4):
         run = run_divided(ranks, "tsne", source, "-o", output)
-        terms = tsne_terms(CHECKED_ROWS, ranks, run.report["iterations"])
-        sent = (f"{run.sent[s] / 1e6:.0f} / {factors[s] * terms[s] / 1e6:.0f}" for s in terms)
+        terms = traffic.sent(CHECKED_ROWS, ranks, run.report["iterations"])
+        sent = (f"{run.sent[s] / 1e6:.0f} / {terms[s] / 1e6:.0f}" for s in terms)
         memory = f"{run.megabytes:.0f}", f"{run.megabytes / alone.megabytes:.0%}"
         print_row(
             ranks, f"{run.report['seconds']:.1f}", *memory, f"{judge.recall(np.load(output)):.3f}", *sent
@@ -114,9 +130,7 @@ def check_kmeans(bench: Bench) -> float:
     return float(alone.seconds * bench.threads / CHECKED_ROWS / alone.report["iterations"])
 
 
-def print_model(
-    factors: dict[str, float], tsne_seconds: float, grid_seconds: float, kmeans_seconds: float
-) -> None:
+def print_model(traffic: Traffic, tsne_seconds: float, grid_seconds: float, kmeans_seconds: float) -> None:
     # Ten times the rows take 15 times as long on one machine, from a million to ten.
     growth, iterations = math.log10(15), 550
     title = f"Modelled: nodes of {CORES_A_NODE} cores, at {8 * LINK_BYTES_A_SECOND / 1e9:.0f} Gbit/s"
@@ -129,15 +143,17 @@ def print_model(
     )
     print_header(title, "rows", "nodes", *names)
     for rows, ranks in [(1e7, 2), (1e8, 4), (1e8, 16), (1e9, 16), (1e9, 64), (1e9, 256)]:
-        sent = sum(factors[stage] * term for stage, term in tsne_terms(rows, ranks, iterations).items())
+        sent = sum(traffic.sent(rows, ranks, iterations).values())
         work = tsne_seconds * CHECKED_ROWS * (rows / CHECKED_ROWS) ** growth / ranks / CORES_A_NODE
         # Every rank transforms the whole grid. That is at most all of repulsion's time.
-        transforms = grid_seconds * rows / CORES_A_NODE
+        transforms = (
+            grid_seconds * CHECKED_ROWS * traffic.nodes(rows) / traffic.nodes(CHECKED_ROWS) / CORES_A_NODE
+        )
         step = kmeans_seconds * rows / ranks / CORES_A_NODE + kmeans_bytes(ranks) / LINK_BYTES_A_SECOND
         figures = sent / 1e9, work, transforms, sent / LINK_BYTES_A_SECOND, 1e3 * step
         print_row(f"{rows:,.0f}", ranks, *(f"{figure:,.0f}" for figure in figures))
 
 
 def run(bench: Bench) -> None:
-    factors = fit_factors()
-    print_model(factors, *check_tsne(bench, factors), check_kmeans(bench))
+    traffic = fit_traffic()
+    print_model(traffic, *check_tsne(bench, traffic), check_kmeans(bench))

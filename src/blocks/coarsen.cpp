@@ -10,11 +10,9 @@ constexpr std::size_t test_vectors = 8;
 constexpr std::uint32_t nobody = UINT32_MAX;
 
 /// Those whose edges are the least share of their mass, if that is far below the usual.
-std::vector<std::uint32_t> loosest_nodes(const Graph& graph, std::size_t most) {
+std::vector<std::uint32_t> loosest_nodes(const Graph& graph, std::size_t most, const Executor& executor) {
   if (most == 0) return {};
-  Buffer<float> shares(graph.nodes());
-  for (std::size_t node = 0; node < graph.nodes(); ++node)
-    shares[node] = graph.degree(node) / graph.masses[node];
+  const Buffer<float> shares = graph.attachments(executor);
   const double usual =
       std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(shares.size());
   std::vector<std::uint32_t> loose;
@@ -114,7 +112,7 @@ Groups Coarsener::match(std::size_t fewest, std::span<const std::uint32_t> spare
 std::optional<Graph> Coarsener::step(std::size_t fewest, std::size_t spared) {
   if (graph_.nodes() <= fewest || graph_.edges.empty()) return std::nullopt;
   smooth(steps_.empty() ? 2 * sweeps_ : sweeps_);
-  Groups groups = match(fewest, loosest_nodes(graph_, spared));
+  Groups groups = match(fewest, loosest_nodes(graph_, spared, executor_));
   if (groups.size() == graph_.nodes()) return std::nullopt;
   Graph coarse = contract(graph_, groups, executor_);
   Matrix<float> means(groups.size(), test_vectors, 0.0F);

@@ -38,6 +38,14 @@ float Graph::degree(std::size_t node) const {
   return static_cast<float>(sum);
 }
 
+Buffer<float> Graph::attachments(const Executor& executor) const {
+  Buffer<float> shares(nodes());
+  executor.parallel_for(nodes(), 4096, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t node = begin; node < end; ++node) shares[node] = degree(node) / masses[node];
+  });
+  return shares;
+}
+
 Graph make_graph(std::size_t nodes, std::vector<Arc> arcs, const Executor& executor) {
   // An arc is listed at its head too, with its sign turned.
   std::vector<std::size_t> starts(nodes + 2);

@@ -24,6 +24,8 @@ struct Graph {
     return {edges.data() + starts[node], edges.data() + starts[node + 1]};
   }
   float degree(std::size_t node) const;
+  /// Each node's degree over its mass.
+  Buffer<float> attachments(const Executor& executor) const;
 
   std::vector<std::size_t> starts{0};
   Buffer<Edge> edges;

@@ -52,10 +52,11 @@ Spectrum solve_densely(const Graph& graph, std::size_t width) {
 class Refiner {
  public:
   Refiner(const Graph& graph, Spectrum& modes, const Executor& executor)
-      : graph_(graph), modes_(modes), executor_(executor), other_(graph.nodes(), modes.values.size()) {
-    for (std::size_t node = 0; node < graph.nodes(); ++node)
-      ceiling_ = std::max(ceiling_, 2.0 * graph.degree(node) / graph.masses[node]);
-  }
+      : graph_(graph),
+        modes_(modes),
+        executor_(executor),
+        other_(graph.nodes(), modes.values.size()),
+        ceiling_(2.0 * std::ranges::max(graph.attachments(executor))) {}
 
   /// Copying leaves steps between merged nodes, whose energy is spread over the whole spectrum. Chebyshev's
   /// polynomials of the fourth kind take the most of that away (Lottes, 2023). Returns the share of its
@@ -143,7 +144,7 @@ class Refiner {
   const Executor& executor_;
   Matrix<float> other_;
   /// No eigenvalue is higher.
-  double ceiling_ = 0;
+  double ceiling_;
 };
 
 void converge(const Graph& graph, std::size_t count, Spectrum& modes, Executor& executor) {

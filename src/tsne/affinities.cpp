@@ -10,32 +10,30 @@ namespace {
 
 /// Calls take(row, j, place) for each of these rows' choices that lies among the `count` rows from `first`.
 template <class Take>
-void for_each_choice_of(const Choices& choices, std::size_t begin, std::size_t end, std::uint32_t first,
+void for_each_choice_of(const Choices& choices, std::span<const std::uint32_t> rows, std::uint32_t first,
                         std::uint32_t count, const Take& take) {
   const std::size_t k = choices.ids.columns();
-  for (std::size_t row = begin; row < end; ++row) {
+  std::vector<std::uint32_t> among(k);
+  for (const std::uint32_t row : rows) {
     const std::uint32_t* ids = choices.ids[row];
-    // In a good order most rows have none, which vector instructions find out quickly.
-    std::uint32_t found = 0;
-    for (std::size_t j = 0; j < k; ++j) found += ids[j] - first < count ? 1 : 0;
-    for (std::size_t j = 0; found > 0; ++j) {
-      if (ids[j] - first < count) take(row, j, ids[j] - first), --found;
-    }
+    // Listing them first saves a branch that nothing predicts.
+    std::size_t found = 0;
+    for (std::uint32_t j = 0; j < k; ++j) among[found] = j, found += ids[j] - first < count ? 1 : 0;
+    for (const std::uint32_t j : std::span(among).first(found)) take(row, j, ids[j] - first);
   }
 }
 
 /// Lays out each row as k places for its own neighbours, then the rows that chose it, ascending.
 Affinities transpose_into_place(const Choices& choices, std::size_t first, std::size_t count,
-                                const Executor& executor) {
+                                std::span<const std::uint32_t> choosers, const Executor& executor) {
   // Slices of rows have their own cursors. The layout is the same for any slices.
-  const std::size_t n = choices.rows(), slices = std::min(executor.threads(), 8);
-  // Most choosers lie among the rows themselves, so those are what is shared out evenly.
-  const auto border = [&](std::size_t slice) {
-    return slice == 0 ? 0 : slice == slices ? n : first + count * slice / slices;
+  const std::size_t slices = std::min(executor.threads(), 8);
+  const auto rows_of = [&](std::size_t slice) {
+    return choosers.first(choosers.size() * (slice + 1) / slices).subspan(choosers.size() * slice / slices);
   };
   auto cursors = executor.map_chunks(slices, 1, [&](std::size_t slice, std::size_t) {
     std::vector<std::size_t> counts(count);
-    for_each_choice_of(choices, border(slice), border(slice + 1), first, count,
+    for_each_choice_of(choices, rows_of(slice), first, count,
                        [&](std::size_t, std::size_t, std::uint32_t place) { ++counts[place]; });
     return counts;
   });
@@ -56,8 +54,7 @@ Affinities transpose_into_place(const Choices& choices, std::size_t first, std::
   executor.parallel_for(slices, 1, [&](std::size_t slice, std::size_t) {
     std::size_t* cursor = cursors[slice].data();
     for_each_choice_of(
-        choices, border(slice), border(slice + 1), first, count,
-        [&](std::size_t row, std::size_t j, std::uint32_t place) {
+        choices, rows_of(slice), first, count, [&](std::size_t row, std::size_t j, std::uint32_t place) {
           p.entries[cursor[place]++] = {static_cast<std::uint32_t>(row), choices.probability(row, j)};
         });
   });
@@ -122,9 +119,9 @@ void renumber(Choices& choices, std::span<const std::uint32_t> order, const Exec
 }
 
 Affinities make_affinities(const Choices& choices, std::size_t first, std::size_t last,
-                           const Executor& executor) {
+                           std::span<const std::uint32_t> choosers, const Executor& executor) {
   const std::size_t k = choices.ids.columns();
-  Affinities p = transpose_into_place(choices, first, last - first, executor);
+  Affinities p = transpose_into_place(choices, first, last - first, choosers, executor);
   const float share = 0.5F / static_cast<float>(choices.rows() + choices.rows_elsewhere);
   executor.parallel_for(p.rows(), 512, [&](std::size_t begin, std::size_t end) {
     IndexMap own(8 * k);

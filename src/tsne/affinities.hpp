@@ -62,9 +62,9 @@ Choices make_choices(Neighbors neighbors, double perplexity, const Executor& exe
 /// Row order[i] becomes row i, also as a neighbour.
 void renumber(Choices& choices, std::span<const std::uint32_t> order, const Executor& executor);
 
-/// P's rows from `first` to `last`. It reads all rows' choices twice, and takes 16 bytes for each of these
-/// rows'.
+/// P's rows from `first` to `last`. It takes 16 bytes for each of their choices. `choosers` has, ascending,
+/// at least the rows that chose one of them.
 Affinities make_affinities(const Choices& choices, std::size_t first, std::size_t last,
-                           const Executor& executor);
+                           std::span<const std::uint32_t> choosers, const Executor& executor);
 
 }  // namespace lanewise

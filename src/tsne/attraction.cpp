@@ -3,6 +3,7 @@
 #include "tsne/attraction.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/index_map.hpp"
 
@@ -99,6 +100,21 @@ void append_row(AttractionTile& tile, std::span<const Affinities::Entry> entries
   tile.groups = {tile.groups.data(), group + groups};
 }
 
+/// For each row, a bit for each block of 2^bits rows among which it has a choice. In a good order those are
+/// few.
+Buffer<std::uint64_t> blocks_chosen(const Choices& choices, int bits, const Executor& executor) {
+  Buffer<std::uint64_t> chosen(choices.rows());
+  executor.parallel_for(choices.rows(), 4096, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t row = begin; row < end; ++row) {
+      std::uint64_t blocks = 0;
+      for (const std::uint32_t id : std::span(choices.ids[row], choices.ids.columns()))
+        blocks |= std::uint64_t{1} << ((id >> bits) % 64);
+      chosen[row] = blocks;
+    }
+  });
+  return chosen;
+}
+
 /// Rows that one task packs, into one tile unless they use too many columns.
 struct Stretch {
   std::size_t begin, end, first_group;
@@ -152,10 +168,15 @@ Attraction::Attraction(const Choices& choices, const Executor& executor) {
   const std::size_t stretch_groups =
       std::clamp<std::size_t>(n * choices.ids.columns() / 384, 512, longest_stretch);
   // P is never whole in its loose form.
-  const std::size_t block_rows = std::max<std::size_t>(32'768, ceil_div(n, 24));
+  const std::size_t block_rows = std::bit_ceil(std::max<std::size_t>(32'768, ceil_div(n, 48)));
+  const Buffer<std::uint64_t> chosen = blocks_chosen(choices, std::countr_zero(block_rows), executor);
   for (std::size_t first = 0; first < n; first += block_rows) {
     executor.progress("affinities", static_cast<double>(first) / static_cast<double>(n));
-    add_rows(make_affinities(choices, first, std::min(n, first + block_rows), executor), first,
+    std::vector<std::uint32_t> choosers;
+    for (std::size_t row = 0, block = first / block_rows; row < n; ++row) {
+      if ((chosen[row] >> block & 1) != 0) choosers.push_back(row);
+    }
+    add_rows(make_affinities(choices, first, std::min(n, first + block_rows), choosers, executor), first,
              stretch_groups, executor);
   }
 }

@@ -54,7 +54,9 @@ Choices choices_of(const Matrix<float>& points, std::size_t k, double perplexity
   return make_choices(exact_neighbors(points, all_indices(points.rows()), k, executor), perplexity, executor);
 }
 
-Affinities whole(const Choices& choices) { return make_affinities(choices, 0, choices.rows(), Executor()); }
+Affinities whole(const Choices& choices) {
+  return make_affinities(choices, 0, choices.rows(), all_indices(choices.rows()), Executor());
+}
 
 void expect_attraction(Choices choices, const std::vector<std::uint32_t>& order, const Matrix<float>& y) {
   const Executor executor;
