@@ -15,7 +15,7 @@ attempt() { "$@" || { failed+=("$*") && false; }; }
 
 export PATH=$PATH:/usr/local/cuda/bin PYTHONUNBUFFERED=1
 export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}/usr/local/cuda/lib64
-if [[ -z ${OCL_ICD_VENDORS:-} && ! -d /etc/OpenCL/vendors ]]; then
+if [[ -z ${OCL_ICD_VENDORS:-} && -z $(grep -rs nvidia /etc/OpenCL/vendors) && $(ldconfig -p) == *libnvidia-opencl* ]]; then
   # Containers get NVIDIA's OpenCL driver without the file that names it.
   export OCL_ICD_VENDORS=libnvidia-opencl.so.1
 fi

@@ -3,7 +3,7 @@
 //
 // `score_packed` keeps STRIP query rows in registers while the subject passes. Two cells take 6.5 integer
 // instructions with DPX, and a word of local memory; 64 cells take 20 bytes of device memory. Integer issue
-// is expected to bind it.
+// binds it.
 #undef RESIDENT_GROUPS
 #define RESIDENT_GROUPS 2
 

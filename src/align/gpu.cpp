@@ -116,8 +116,8 @@ class DeviceScorer {
     }
 
     const Matrix<std::uint32_t> found = bests.read();
-    double finished = 0;
-    for (std::size_t u = 0; u < launch.units.size(); ++u) {
+    std::vector<std::uint8_t> has_overflowed(launch.units.size());
+    const double finished = executor_.sum(launch.units.size(), 1, [&](std::size_t u, std::size_t) {
       const Job& unit = launch.units[u];
       const std::int32_t zero = unit.query->gaps.open + unit.query->gaps.extend;
       for (std::size_t i = 0; i < unit.scores.size(); ++i)
@@ -125,11 +125,12 @@ class DeviceScorer {
             static_cast<std::int32_t>(sides == 2 ? found[u][i / 2] >> 16 * (i % 2) & 0xFFFF : found[u][i]) -
             zero;
       // The first cell to pass this cannot wrap round, so it always shows.
-      if (sides == 2 && std::ranges::max(unit.scores) > INT16_MAX - zero - unit.query->highest) {
-        too_high.push_back(unit);
-      } else {
-        finished += unit.cells_a_shuffle() * static_cast<double>(unit.scores.size());
-      }
+      has_overflowed[u] =
+          sides == 2 && std::ranges::max(unit.scores) > INT16_MAX - zero - unit.query->highest ? 1 : 0;
+      return has_overflowed[u] != 0 ? 0 : unit.cells_a_shuffle() * static_cast<double>(unit.scores.size());
+    });
+    for (std::size_t u = 0; u < launch.units.size(); ++u) {
+      if (has_overflowed[u] != 0) too_high.push_back(launch.units[u]);
     }
     Trace::count(Work::of_integers(operations_a_cell * finished, sizeof(std::uint32_t) / sides));
     done_(finished);

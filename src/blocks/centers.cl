@@ -19,19 +19,23 @@ KERNEL sum_runs(IN(float) points, uint count, uint columns, IN(uint) keys, IN(ui
   }
 }
 
+// `lanes` items share a value's runs, which are many where the groups are few.
 KERNEL finish_means(IN(float) points, uint columns, IN(uint) members, IN(uint) starts, uint k, IN(float) sums,
-                    OUT(float) centers, OUT(float) squared_moves) {
-  const ulong at = global_id(), key = at / columns;
-  if (key >= k) return;
-  const uint column = at % columns, start = starts[key], end = starts[key + 1];
-  squared_moves[at] = 0.0f;
-  if (start == end) return;
+                    uint lanes, OUT(float) centers, OUT(float) squared_moves) {
+  SHARED float scratch[GROUP];
+  const ulong at = global_id() / lanes, key = min(at / columns, (ulong)k);
+  const uint lane = local_id() % lanes, column = at % columns, start = starts[key],
+             end = starts[min(key + 1, (ulong)k)];
+  const uint end_run = start == end ? 0 : (end - 1) / RUN + 1;
   float2 sum = make_float2(0.0f, 0.0f);
 #pragma unroll 8
-  for (uint run = start / RUN; run <= (end - 1) / RUN; ++run) {
+  for (uint run = start / RUN + lane; run < end_run; run += lanes)
     sum = add_carefully(sum, sums[(run + key) * columns + column]);
-  }
-  const float mean = points[(ulong)members[start] * columns + column] + sum.x / (float)(end - start);
-  squared_moves[at] = (mean - centers[at]) * (mean - centers[at]);
+  const float total = lanes_sum(sum.x, lanes, scratch);
+  if (key == k || lane != 0) return;
+  const float mean = start == end
+                         ? centers[at]
+                         : points[(ulong)members[start] * columns + column] + total / (float)(end - start);
+  squared_moves[at] = start == end ? 0.0f : (mean - centers[at]) * (mean - centers[at]);
   centers[at] = mean;
 }

@@ -1,6 +1,8 @@
 // Squared distances in tiles of 64 queries x 64 targets, 4 x 4 in each item's registers, fused with what is
 // wanted of them. A pair of coordinates costs a subtraction, a multiply-add and 1/8 byte from cache, and
 // arithmetic binds it. The usual |a|^2 - 2ab + |b|^2 would cancel for tight, far-off groups.
+#undef RESIDENT_GROUPS
+#define RESIDENT_GROUPS 3
 #define TILE 64
 #define DEPTH 16
 #define ACROSS (TILE / 4)
@@ -8,16 +10,21 @@
 #define PITCH (ACROSS + 1)
 #define SLAB (DEPTH * PITCH)
 
-FUNCTION void load_slab(GLOBAL const float* rows, uint first, uint end, uint columns, uint column,
-                        LOCAL float4* slab) {
-  const uint offset = local_id() % DEPTH;
-#pragma unroll
-  for (uint i = 0; i < TILE * DEPTH / GROUP; ++i) {
-    const uint row = i * (GROUP / DEPTH) + local_id() / DEPTH;
-    const bool inside = first + row < end && column + offset < columns;
-    ((LOCAL float*)slab)[offset * 4 * PITCH + row] =
-        inside ? rows[(ulong)(first + row) * columns + column + offset] : 0.0f;
-  }
+// An item's four values of a slab: one column, of rows that lie GROUP / DEPTH apart.
+FUNCTION float4 fetch_slab(GLOBAL const float* rows, uint first, uint end, uint columns, uint column) {
+  const uint row = first + local_id() / DEPTH, apart = GROUP / DEPTH;
+  column += local_id() % DEPTH;
+  const uint last = column < columns ? end : 0, step = apart * columns;
+  GLOBAL const float* own = rows + (ulong)row * columns + column;
+  return make_float4(row < last ? own[0] : 0.0f, row + apart < last ? own[step] : 0.0f,
+                     row + 2 * apart < last ? own[2 * step] : 0.0f,
+                     row + 3 * apart < last ? own[3 * step] : 0.0f);
+}
+
+FUNCTION void store_slab(float4 values, LOCAL float4* slab) {
+  const uint apart = GROUP / DEPTH;
+  LOCAL float* own = (LOCAL float*)slab + local_id() % DEPTH * 4 * PITCH + local_id() / DEPTH;
+  own[0] = values.x, own[apart] = values.y, own[2 * apart] = values.z, own[3 * apart] = values.w;
 }
 
 FUNCTION float4 add_squares(float4 sums, float4 queries, float target) {
@@ -31,13 +38,17 @@ FUNCTION void measure_tile(GLOBAL const float* queries, uint first_query, uint q
                            LOCAL float4* slabs, LOCAL float4* tile) {
   const uint across = local_id() % ACROSS, down = local_id() / ACROSS;
   float4 first = make_float4(0.0f, 0.0f, 0.0f, 0.0f), second = first, third = first, fourth = first;
+  // Each slab is fetched while the one before is in use.
+  float4 later_queries = fetch_slab(queries, first_query, query_end, columns, 0),
+         later_targets = fetch_slab(targets, first_target, target_end, columns, 0);
   for (uint column = 0; column < columns; column += DEPTH) {
-    load_slab(queries, first_query, query_end, columns, column, slabs);
-    load_slab(targets, first_target, target_end, columns, column, slabs + SLAB);
+    store_slab(later_queries, slabs), store_slab(later_targets, slabs + SLAB);
     sync_group();
+    later_queries = fetch_slab(queries, first_query, query_end, columns, column + DEPTH);
+    later_targets = fetch_slab(targets, first_target, target_end, columns, column + DEPTH);
     // A warp with no targets has nothing to do, which counts when there are few.
     const uint depth = first_target + 4 * down < target_end ? min((uint)DEPTH, columns - column) : 0;
-#pragma unroll 4
+#pragma unroll 8
     for (uint c = 0; c < depth; ++c) {
       const float4 query = slabs[c * PITCH + across], target = slabs[SLAB + c * PITCH + down];
       first = add_squares(first, query, target.x);

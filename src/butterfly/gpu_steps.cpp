@@ -73,17 +73,25 @@ class DeviceStations {
   std::array<gpu::Floats, 3> own_;
 };
 
-/// A factor may be too small to fill the device, so slices of the rows are summed apart.
-void queue_factor_gradient(gpu::Device& device, DeviceProduct product, std::size_t size) {
-  const std::size_t rows = product.shape.terms;
+/// A result of this size may be too small to fill the device, so slices of the terms are summed apart.
+void queue_in_slices(gpu::Device& device, DeviceProduct product, std::size_t size) {
+  const std::size_t terms = product.shape.terms;
   product.slices =
-      ceil_div(rows, std::max<std::size_t>(32, ceil_div(rows, ceil_div(1 << 17, product.items_each()))));
+      ceil_div(terms, std::max<std::size_t>(32, ceil_div(terms, ceil_div(1 << 17, product.items_each()))));
   if (product.slices == 1) return product.queue(device);
   const gpu::Floats parts(device, product.slices, size);
-  float* const gradient = std::exchange(product.result, handle_of(parts));
+  float* const whole = std::exchange(product.result, handle_of(parts));
   product.slice_size = size;
   product.queue(device);
-  queue_row_sum(device, product.result, product.slices, size, gradient);
+  queue_row_sum(device, product.result, product.slices, size, whole);
+}
+
+/// The narrowing products of a low rank have few results and many terms.
+void queue_product(gpu::Device& device, const DeviceProduct& product) {
+  const Contraction& c = product.shape;
+  const bool is_plain = c.blocks == 1 && c.result.row == c.columns && !c.adds && product.bias == nullptr;
+  is_plain&& c.terms > c.columns ? queue_in_slices(device, product, c.rows * c.columns)
+                                 : product.queue(device);
 }
 
 }  // namespace
@@ -112,13 +120,9 @@ void queue_steps(const Forward<float>& pass, gpu::Device& device) {
   DeviceStations values(device, steps, pass.shape, pass.rows, pass.given[input_place], pass.outputs);
   values.fetch(at_input);
   for (const Step& step : steps.all) {
-    DeviceProduct{step.forward(pass.rows, steps.widths),
-                  values[step.from],
-                  pass.given[step.place],
-                  values[step.to],
-                  &step == &steps.all.back() ? pass.given[bias_place] : nullptr,
-                  pass.shape.outputs}
-        .queue(device);
+    queue_product(device, {step.forward(pass.rows, steps.widths), values[step.from], pass.given[step.place],
+                           values[step.to], &step == &steps.all.back() ? pass.given[bias_place] : nullptr,
+                           pass.shape.outputs});
   }
   values.deliver(at_output);
 }
@@ -133,22 +137,20 @@ void queue_steps(const Backward<float>& pass, gpu::Device& device) {
   for (std::size_t i = steps.all.size(); i-- > 0;) {
     const Step& step = steps.all[i];
     if (step.to == at_hidden && pass.wants_factors())
-      DeviceProduct{step.forward(pass.rows, steps.widths), values[at_input], pass.given[step.place],
-                    values[at_hidden]}
-          .queue(device);
+      queue_product(device, {step.forward(pass.rows, steps.widths), values[at_input], pass.given[step.place],
+                             values[at_hidden]});
     if (step.from == at_input && pass.gradients[input_place] == nullptr) continue;
-    DeviceProduct{step.backward(pass.rows, steps.widths, steps.shares_source(i)), gradients[step.to],
-                  pass.given[step.place], gradients[step.from]}
-        .queue(device);
+    queue_product(device, {step.backward(pass.rows, steps.widths, steps.shares_source(i)), gradients[step.to],
+                           pass.given[step.place], gradients[step.from]});
   }
   if (pass.gradients[input_place] != nullptr) gradients.deliver(at_input);
   for (const Step& step : steps.all) {
     if (pass.gradients[step.place] == nullptr) continue;
     const Contraction& each = step.product;
-    queue_factor_gradient(device,
-                          {step.factor_gradient(pass.rows, steps.widths, false), values[step.from],
-                           gradients[step.to], pass.gradients[step.place]},
-                          each.blocks * each.slots * each.terms * each.columns);
+    queue_in_slices(device,
+                    {step.factor_gradient(pass.rows, steps.widths, false), values[step.from],
+                     gradients[step.to], pass.gradients[step.place]},
+                    each.blocks * each.slots * each.terms * each.columns);
   }
 }
 

@@ -135,7 +135,7 @@ FoundDevice describe(int ordinal, int driver_version) {
       throw Error(fmt::format("NVRTC {} has dropped sm_{}; install an older one, or use --device opencl",
                               compiler.version(), capability));
     }
-    found.compiler = fmt::format("NVRTC {} {}", compiler.version(), architecture);
+    found.compiler = fmt::format("NVRTC {} {} ftz", compiler.version(), architecture);
     found.open = [=] { return std::make_unique<CudaDriver>(device, compiler, architecture); };
   } catch (const Error& error) {
     found.info.problem = error.what();

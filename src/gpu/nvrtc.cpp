@@ -60,7 +60,8 @@ Nvrtc::Output Nvrtc::compile(const std::string& source, const std::string& archi
   check(api_.nvrtcCreateProgram(&program, source.c_str(), "prelude", 0, nullptr, nullptr));
   const Handle owner(program, [this](void* made) { api_.nvrtcDestroyProgram(&made); });
   const std::string target = "--gpu-architecture=" + architecture;
-  options.push_back(target.c_str());
+  // Denormal floats would cost each quick root and quotient three more instructions.
+  options.insert(options.end(), {"--ftz=true", target.c_str()});
   const int status = api_.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
   const auto fetch = [&](auto get_size, auto get) {
     std::size_t size = 0;

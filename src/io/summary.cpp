@@ -41,15 +41,7 @@ void add_numbers(const MatrixView& numbers, std::size_t begin, std::size_t end, 
   summary = next;
 }
 
-}  // namespace
-
-std::size_t stored_bytes(const Column& column) {
-  return stored_bytes(column.numbers) + std::span(column.codes).size_bytes() +
-         std::span(column.cells).size_bytes();
-}
-
-std::vector<ColumnSummary> summarize(const Table& table, const Executor& executor) {
-  for (const Column& column : table.columns) Trace::count_bytes(stored_bytes(column));
+std::vector<ColumnSummary> summarize_columns(const Table& table, const Executor& executor) {
   std::vector<ColumnSummary> summaries(table.columns.size());
   // Neighbouring columns share cache lines, so they take each block of rows together.
   executor.parallel_for(summaries.size(), 64, [&](std::size_t first, std::size_t last) {
@@ -74,22 +66,15 @@ std::vector<ColumnSummary> summarize(const Table& table, const Executor& executo
   return summaries;
 }
 
-std::vector<ColumnSummary> summarize(const Table& table, Ranks& ranks, const Executor& executor) {
-  const std::size_t columns = table.columns.size();
-  if (ranks.is_alone() || !table.matrix || table.matrix->columns != columns)
-    return summarize(table, executor);
-  const Share share = Share::of_all(table.rows, ranks);
-  Table own = table;
-  own.rows = share.count;
-  for (Column& column : own.columns) column.numbers = rows_of(column.numbers, share.first, share.count);
-  const Buffer<ColumnSummary> parts = ranks.gather(summarize(own, executor));
-  const Buffer<std::size_t> rows = ranks.each(own.rows);
-  std::vector<ColumnSummary> summaries(columns);
-  for (std::size_t c = 0; c < columns; ++c) {
+/// `parts` has all columns' summaries for each run of so many rows.
+std::vector<ColumnSummary> join_summaries(std::span<const ColumnSummary> parts,
+                                          std::span<const std::size_t> rows) {
+  std::vector<ColumnSummary> summaries(parts.size() / rows.size());
+  for (std::size_t c = 0; c < summaries.size(); ++c) {
     ColumnSummary& all = summaries[c];
     double finite = 0;
     for (std::size_t r = 0; r < rows.size(); ++r) {
-      const ColumnSummary& part = parts[r * columns + c];
+      const ColumnSummary& part = parts[r * summaries.size() + c];
       const auto more = static_cast<double>(rows[r] - part.missing - part.infinite);
       all.missing += part.missing, all.infinite += part.infinite;
       all.min = std::min(all.min, part.min), all.max = std::max(all.max, part.max);
@@ -98,6 +83,40 @@ std::vector<ColumnSummary> summarize(const Table& table, Ranks& ranks, const Exe
     }
   }
   return summaries;
+}
+
+}  // namespace
+
+std::size_t stored_bytes(const Column& column) {
+  return stored_bytes(column.numbers) + std::span(column.codes).size_bytes() +
+         std::span(column.cells).size_bytes();
+}
+
+std::vector<ColumnSummary> summarize(const Table& table, const Executor& executor) {
+  for (const Column& column : table.columns) Trace::count_bytes(stored_bytes(column));
+  return summarize_columns(table, executor);
+}
+
+std::vector<ColumnSummary> summarize(const Table& table, Ranks& ranks, const Executor& executor) {
+  const std::size_t columns = table.columns.size();
+  if (!table.matrix || table.matrix->columns != columns) return summarize(table, executor);
+  // A tall array has too few columns to keep the threads busy, so its rows are cut too.
+  const Share share = Share::of_all(table.rows, ranks);
+  const std::size_t slice = std::max<std::size_t>(65'536, ceil_div(share.count, 256));
+  std::vector<ColumnSummary> own;
+  std::vector<std::size_t> own_rows;
+  for (const auto& part : executor.map_chunks(share.count, slice, [&](std::size_t begin, std::size_t end) {
+         Table rows = table;
+         rows.rows = end - begin;
+         for (Column& column : rows.columns)
+           column.numbers = rows_of(column.numbers, share.first + begin, rows.rows);
+         return summarize_columns(rows, executor);
+       })) {
+    own.insert(own.end(), part.begin(), part.end());
+    own_rows.push_back(std::min(slice, share.count - slice * own_rows.size()));
+  }
+  Trace::count_bytes(stored_bytes(rows_of(*table.matrix, share.first, share.count)));
+  return join_summaries(ranks.gather(own), ranks.gather(own_rows));
 }
 
 void refuse_infinities(const Table& table, const Column& column) {

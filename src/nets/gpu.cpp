@@ -116,19 +116,17 @@ void DeviceReducer::foresee(const Programs& programs) {
 }
 
 void DeviceReducer::reduce(const std::shared_ptr<const Program>& program, Worker& worker, Port stamp_step,
-                           bool while_wide, Referee& referee, const Executor& executor) {
-  constexpr std::size_t few_pairs = 256, long_launches = 16;
+                           Referee& referee, const Executor& executor) {
   foresee({program});
   const std::size_t version = std::ranges::find(programs_, program) - programs_.begin();
-  for (std::size_t narrow = 0; worker.pair_count() > 0 && narrow < long_launches;) {
+  while (worker.pair_count() > 0) {
     Visit visit(device_, {names_.back(), text_}, *program, worker, chunks_);
     try {
       do {
         executor.check_cancelled();
         worker.stamp += stamp_step;
         visit.launch(version, referee);
-        narrow = while_wide && visit.pairs() < few_pairs ? narrow + 1 : 0;
-      } while (visit.pairs() > 0 && !visit.is_full() && narrow < long_launches);
+      } while (visit.pairs() > 0 && !visit.is_full());
     } catch (const Error&) {
       // The names stay of use to someone who types statements one by one.
       visit.bring_back();

@@ -18,9 +18,9 @@ class DeviceReducer {
 
   void forget_heap() { chunks_.clear(); }
   void foresee(const Programs& programs);
-  /// Works off the worker's pairs; with `while_wide`, only until few are left for long. Its stamps go up by
+  /// Works off the worker's pairs. Its stamps go up by
   /// `stamp_step`. If the device proves too small, the net is whole on the host.
-  void reduce(const std::shared_ptr<const Program>& program, Worker& worker, Port stamp_step, bool while_wide,
+  void reduce(const std::shared_ptr<const Program>& program, Worker& worker, Port stamp_step,
               Referee& referee, const Executor& executor);
 
  private:

@@ -1,5 +1,5 @@
 // A net on a device, with the ports of port.hpp. Each item works depth first, as a CPU thread does, for many
-// interactions a launch. Latency of device memory is expected to bind it.
+// interactions a launch. Latency of device memory binds it.
 //
 // No item waits for another, and none reads what another wrote in the same launch. A wire that an item has
 // made in this launch is known only to it, and is filled at once. Older open wires are only read by `reduce`;
@@ -186,7 +186,8 @@ KERNEL reduce(uint version, IN(ulong) pairs, uint count, uint budget, uint room,
     if (!item.has_pair && item.stacked > 0) {
       get_pair(&item, --item.stacked);
     } else if (!item.has_pair) {
-      const uint taken = atomic_add(state + TAKEN, 1u);
+      // Few pairs always go to the same few items, so that no others take memory of their own.
+      const uint taken = global_id() < count ? atomic_add(state + TAKEN, 1u) : count;
       if (taken >= count) break;
       item.left = pairs[(ulong)2 * (count - 1 - taken)];
       item.right = pairs[(ulong)2 * (count - 1 - taken) + 1];

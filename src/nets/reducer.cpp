@@ -12,18 +12,17 @@
 
 namespace lanewise::nets {
 
-Reducer::Reducer(std::string device, std::size_t max_memory, Dice& dice, Rounds* rounds, Tuning tuning,
+Reducer::Reducer(const std::string& device, std::size_t max_memory, Dice& dice, Rounds* rounds, Tuning tuning,
                  Referee& referee, Executor& executor)
-    : device_(rounds != nullptr ? "cpu" : std::move(device)),
-      max_memory_(max_memory),
+    : max_memory_(max_memory),
       dice_(dice),
       rounds_(rounds),
       tuning_(tuning),
       referee_(referee),
       executor_(executor) {
   clear();
-  if (device_ == "auto") return;
-  if (std::optional<gpu::FoundDevice> found = gpu::choose_device(device_)) {
+  if (rounds != nullptr || device == "auto") return;
+  if (std::optional<gpu::FoundDevice> found = gpu::choose_device(device)) {
     on_device_ = std::make_unique<DeviceReducer>(std::move(*found));
     device_used_ = on_device_->id();
   }
@@ -65,34 +64,31 @@ Stop Reducer::run(Worker& own, std::size_t budget) {
   return stop;
 }
 
-void Reducer::work_on_cpu(std::uint64_t until) {
+void Reducer::work_on_cpu() {
   // The room for a stretch's pushes stays small, however large a rule is.
   const std::size_t stretch = std::min(tuning_.stretch, 1 + 32'768 / (program_->needs.pushes + 1));
-  const auto step = [&](Worker& own) {
-    run(own, stretch);
-    return referee_.interactions() < until;
-  };
-  for (std::size_t i = 0; i < tuning_.interpreted_stretches && worker().pair_count() > 0; ++i) step(worker());
+  for (std::size_t i = 0; i < tuning_.interpreted_stretches && worker().pair_count() > 0; ++i)
+    run(worker(), stretch);
   if (worker().pair_count() == 0) return;
   if (!machine_code_ && rounds_ == nullptr && tuning_.uses_machine_code)
     machine_code_ = compile_to_machine_code(*program_);
   // One thread goes on while numbers are being drawn, so that they come in one order.
   for (int quiet = 0; program_->needs.draws && quiet < 32 && worker().pair_count() > 0;) {
     const std::uint64_t thrown = dice_.thrown;
-    if (!step(worker())) return;
+    run(worker(), stretch);
     quiet = dice_.thrown == thrown ? quiet + 1 : 0;
   }
-  if (workers_.size() > 1) return work_together(stretch, until);
-  while (worker().pair_count() > 0 && step(worker())) continue;
+  if (workers_.size() > 1) return work_together(stretch);
+  while (worker().pair_count() > 0) run(worker(), stretch);
 }
 
 // Where threads fill each other's wires all the time, atomics and cache misses can cost more than sharing
 // gains. So such a team is now and then timed against one thread, which goes on alone for longer each time
 // that it wins.
-void Reducer::work_together(std::size_t stretch, std::uint64_t until) {
+void Reducer::work_together(std::size_t stretch) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds trial{2};
-  const auto goes_on = [&] { return worker().pair_count() > 0 && referee_.interactions() < until; };
+  const auto goes_on = [&] { return worker().pair_count() > 0; };
   const auto rate_of = [&](const auto& work) {
     const auto [start, before] = std::pair(Clock::now(), referee_.interactions());
     work(start);
@@ -110,10 +106,7 @@ void Reducer::work_together(std::size_t stretch, std::uint64_t until) {
         const Port stamp = own.stamp;
         run(own, stretch);
         const bool shares_much = (own.stamp - stamp) / own.stamp_step > stretch / 32;
-        return referee_.interactions() < until &&
-               !(shares_much && Clock::now() > start + trial * (wins < 0   ? 25 << -wins
-                                                                : wins > 1 ? 10
-                                                                           : 25));
+        return !(shares_much && Clock::now() > start + trial * (wins < 0 ? 25 << -wins : wins > 1 ? 10 : 25));
       };
       run_team(workers_, step, executor_);
     });
@@ -135,54 +128,15 @@ void Reducer::fire_each(std::shared_ptr<const Program> program, int times) {
   worker().push_all(active);
 }
 
-/// Depth first, few pairs show at a time. So this goes breadth first for a while.
-bool Reducer::is_wide() {
-  constexpr int most_rounds = 200;
-  for (int round = 0; round < most_rounds; ++round) {
-    fire_each(program_, 1);
-    if (worker().pair_count() >= tuning_.pairs_for_a_gpu) return true;
-  }
-  return false;
-}
-
-void Reducer::work_on_device(bool while_wide) {
-  on_device_->reduce(program_, worker(), workers_.size() << stamp_shift, while_wide, referee_, executor_);
-}
-
-void Reducer::work_off() {
-  if (on_device_ && device_ != "auto") return work_on_device(false);
-  for (std::uint64_t span = tuning_.first_look; worker().pair_count() > 0; span += span / 2) {
-    work_on_cpu(device_ == "auto" ? referee_.interactions() + span : UINT64_MAX);
-    if (worker().pair_count() == 0 || !is_wide()) continue;
-    const auto stay_on_cpu = [&](std::string_view cause) {
-      if (!cause.empty()) executor_.note(fmt::format("The net stays on the CPU: {}.", cause));
-      on_device_.reset();
-      device_ = "cpu";
-    };
-    try {
-      if (std::optional<gpu::FoundDevice> found; !on_device_ && (found = gpu::choose_device(device_)))
-        on_device_ = std::make_unique<DeviceReducer>(std::move(*found));
-    } catch (const Error& error) {
-      stay_on_cpu(error.what());
-    }
-    if (!on_device_) {
-      stay_on_cpu("");
-      continue;
-    }
-    try {
-      device_used_ = on_device_->id();
-      work_on_device(true);
-    } catch (const gpu::TooLarge& error) {
-      stay_on_cpu(error.cause());
-    }
-  }
-}
-
 void Reducer::reduce(std::shared_ptr<const Program> program) {
   take_program(std::move(program));
   try {
     do {
-      work_off();
+      if (on_device_) {
+        on_device_->reduce(program_, worker(), workers_.size() << stamp_shift, referee_, executor_);
+      } else {
+        work_on_cpu();
+      }
       mergers_.advance(referee_, worker());
     } while (worker().pair_count() > 0);
   } catch (...) {

@@ -1,5 +1,5 @@
-// Brings a net to its normal form, and chooses where: a small net is interpreted, a longer one gets machine
-// code and threads, and one that is long and wide goes to a GPU.
+// Brings a net to its normal form, and chooses where: a small net is interpreted, and a longer one gets
+// machine code and threads. Those beat a GPU even on wide nets, so a device is used only if it is named.
 #pragma once
 
 #include <deque>
@@ -19,15 +19,12 @@ struct Tuning {
   std::size_t stretch = 8192;
   std::size_t interpreted_stretches = 2;
   bool uses_machine_code = true;
-  /// "auto" looks at a net's width after this many interactions, and ever more rarely. Both are estimates.
-  std::uint64_t first_look = 1'000'000'000;
-  std::size_t pairs_for_a_gpu = 16'384;
 };
 
 class Reducer {
  public:
   /// With `rounds`, it stays with one thread and the interpreter.
-  Reducer(std::string device, std::size_t max_memory, Dice& dice, Rounds* rounds, Tuning tuning,
+  Reducer(const std::string& device, std::size_t max_memory, Dice& dice, Rounds* rounds, Tuning tuning,
           Referee& referee, Executor& executor);
   ~Reducer();
 
@@ -49,13 +46,10 @@ class Reducer {
  private:
   void take_program(std::shared_ptr<const Program> program);
   Stop run(Worker& worker, std::size_t budget);
-  void work_off();
-  void work_on_cpu(std::uint64_t until);
-  void work_together(std::size_t stretch, std::uint64_t until);
-  bool is_wide();
-  void work_on_device(bool while_wide);
+  void work_on_cpu();
+  void work_together(std::size_t stretch);
 
-  std::string device_, device_used_ = "cpu";
+  std::string device_used_ = "cpu";
   std::size_t max_memory_;
   Dice& dice_;
   Rounds* rounds_;

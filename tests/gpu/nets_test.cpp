@@ -37,14 +37,5 @@ TEST_P(DeviceNets, FaultsAreNamed) {
   expect_faults_to_be_named({GetParam()});
 }
 
-TEST_P(DeviceNets, AutoTakesAGpuOnlyForAWideNet) {
-  const std::optional<gpu::FoundDevice> chosen = gpu::choose_device("auto");
-  const NetBackEnd automatic{"auto", 2, true, 100};
-  const NetResult narrow = automatic.run(std::string(list_rules) + "up(l, 1)~20000, sum(s, 0)~l; s;");
-  const NetResult wide = automatic.run(std::string(list_rules) + "tree(t)~15, count(c)~t; c;");
-  EXPECT_EQ(narrow.output + narrow.report.device, "200010000\ncpu");
-  EXPECT_EQ(wide.output + wide.report.device, "32768\n" + (chosen ? chosen->info.id : "cpu"));
-}
-
 }  // namespace
 }  // namespace lanewise::test

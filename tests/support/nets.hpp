@@ -21,7 +21,7 @@ struct NetBackEnd {
     context.threads = threads;
     options.list_items = SIZE_MAX;
     if (options.max_memory == 0) options.max_memory = std::size_t{1} << 30;
-    nets::Session session(options, context, "UTF-8", {stretch, 0, uses_machine_code, 1000, 2000});
+    nets::Session session(options, context, "UTF-8", {stretch, 0, uses_machine_code});
     session.run(session.reader().read_text("test", text, nets::Lexer::Mode::file));
     return session.result();
   }

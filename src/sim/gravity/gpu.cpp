@@ -56,10 +56,22 @@ class DeviceGravity : public Engine {
   void add_up_all(std::size_t purpose, std::size_t steps_left) {
     device_.launch(kernels, "place_bodies", gpu::items(count_), motion_, count_, laws_,
                    unsigned{purpose == for_kick}, bodies_, places_);
-    if (!model_.uses_tree)
-      return device_.launch(kernels, "sum_directly", gpu::items(ceil_div(count_, TARGETS)), bodies_, count_,
-                            laws_, purpose, steps_left, motion_, lost_);
-    const gpu::Indices order = hilbert_order();
+    const gpu::Indices order = model_.uses_tree ? hilbert_order() : gpu::all_indices(device_, count_);
+    const gpu::Array<T> sums = model_.uses_tree ? walk_tree(order) : sum_directly(purpose);
+    device_.launch(kernels, "finish_bodies", gpu::items(count_), sums, count_, sums.rows(), order, laws_,
+                   purpose, steps_left, motion_, lost_);
+  }
+
+  gpu::Array<T> sum_directly(std::size_t purpose) {
+    const std::size_t groups = gpu::items(ceil_div(count_, TARGETS)).count;
+    const std::size_t parts =
+        std::min(ceil_div(32 * device_.compute_units(), groups), gpu::items(count_).count);
+    gpu::Array<T> sums(device_, parts, 4 * count_);
+    device_.launch(kernels, "sum_directly", {groups * parts}, bodies_, count_, parts, laws_, purpose, sums);
+    return sums;
+  }
+
+  gpu::Array<T> walk_tree(const gpu::Indices& order) {
     gpu::Array<T> sorted(device_, count_, 4),
         nodes(device_, model_.node_room(), sizeof(typename GravityKernels<T>::Node) / sizeof(T));
     device_.launch(kernels, "take_bodies", gpu::items(count_), bodies_, order, count_, sorted);
@@ -67,8 +79,13 @@ class DeviceGravity : public Engine {
     for (std::size_t depth = leaves + 1; depth-- > 0;)
       device_.launch(kernels, "make_nodes", gpu::items(model_.nodes_at(depth)), sorted, count_, depth, leaves,
                      laws_, nodes);
-    device_.launch(kernels, "walk_tree", gpu::items(count_), sorted, order, count_, nodes, leaves, laws_,
-                   purpose, steps_left, motion_, lost_);
+    const std::size_t most_parts = std::min<std::size_t>(32, (std::size_t{1} << 25) / count_);
+    std::size_t part_depth = 0;
+    while (part_depth < leaves && model_.nodes_at(part_depth + 1) <= most_parts) ++part_depth;
+    gpu::Array<T> sums(device_, model_.nodes_at(part_depth), 4 * count_);
+    device_.launch(kernels, "walk_tree", {gpu::items(count_).count * sums.rows()}, sorted, count_, nodes,
+                   leaves, part_depth, sums.rows(), laws_, sums);
+    return sums;
   }
 
   gpu::Indices hilbert_order() {

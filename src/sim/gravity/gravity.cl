@@ -178,8 +178,76 @@ FUNCTION Body pulled(Body sum, Body own, Body source, real softening_squared, bo
   return sum;
 }
 
-FUNCTION void finish_body(Body sum, GLOBAL real* own, ulong n, Laws laws, uint purpose, uint steps_left,
-                          GLOBAL uint* lost) {
+// Both sums are cut into parts of the sources, each with a row of `sums`. That fills the device with few
+// bodies, and shortens the walk of a team that lies so far apart that it must open every node.
+KERNEL sum_directly(IN(real) given, uint count, uint parts, IN(real) numbers, uint purpose, OUT(real) sums) {
+  SHARED Body tile[GROUP];
+  GLOBAL const Body* bodies = (GLOBAL const Body*)given;
+  const real softening_squared = ((GLOBAL const Laws*)numbers)->softening_squared;
+  const uint part = group_id() % parts, i = group_id() / parts * GROUP * TARGETS + local_id(), j = i + GROUP;
+  const Body one = bodies[min(i, count - 1)], other = bodies[min(j, count - 1)];
+  Body one_sum = {0, 0, 0, 0}, other_sum = one_sum;
+  for (uint first = part * GROUP; first < count; first += parts * GROUP) {
+    tile[local_id()] = bodies[min(first + local_id(), count - 1)];
+    sync_group();
+    const uint size = min(count - first, (uint)GROUP), for_potential = purpose == FOR_POTENTIAL ? size : 0;
+    for (uint s = 0; s < for_potential; ++s) {
+      one_sum.mass = pulled(one_sum, one, tile[s], softening_squared, first + s != i).mass;
+      other_sum.mass = pulled(other_sum, other, tile[s], softening_squared, first + s != j).mass;
+    }
+#pragma unroll 8
+    for (uint s = 0; s < size - for_potential; ++s) {
+      one_sum = pulled(one_sum, one, tile[s], softening_squared, false);
+      other_sum = pulled(other_sum, other, tile[s], softening_squared, false);
+    }
+    sync_group();
+  }
+  GLOBAL Body* own = (GLOBAL Body*)sums + (ulong)part * count;
+  if (i < count) own[i] = one_sum;
+  if (j < count) own[j] = other_sum;
+}
+
+// A part is a node at `part_depth`. One above it that counts as a body does so for its first part.
+KERNEL walk_tree(IN(real) sorted, uint count, IN(real) tree, uint leaves, uint part_depth, uint parts,
+                 IN(real) numbers, OUT(real) sums) {
+  GLOBAL const Body* bodies = (GLOBAL const Body*)sorted;
+  GLOBAL const Node* nodes = (GLOBAL const Node*)tree;
+  const uint i = group_id() / parts * GROUP + local_id();
+  if (i >= count) return;
+  const real softening_squared = ((GLOBAL const Laws*)numbers)->softening_squared;
+  const Place team = {leaves - 1, i >> TEAM_BITS}, part = {part_depth, group_id() % parts};
+  const Body own = bodies[i], low = nodes[node_number(team)].low, high = nodes[node_number(team)].high;
+  const uint first = first_body(part, leaves),
+             end = first + min(count - first, 1u << span_bits(part, leaves));
+  Body sum = {0, 0, 0, 0};
+  for (Place place = {0, 0}; first_body(place, leaves) < end;) {
+    GLOBAL const Node* node = nodes + node_number(place);
+    if (gap_between(node, low, high) > node->opening) {
+      if (first_body(place, leaves) >= first) sum = pulled(sum, own, node->center, softening_squared, true);
+    } else if (place.depth < leaves) {
+      place = first_child(place);
+      if (place.depth <= part_depth) place.index = first >> span_bits(place, leaves);
+      continue;
+    } else {
+      for (uint s = first_body(place, leaves); s < min((place.index + 1) << LEAF_BITS, count); ++s)
+        sum = pulled(sum, own, bodies[s], softening_squared, s != i);
+    }
+    place = passed(place);
+  }
+  ((GLOBAL Body*)sums)[(ulong)part.index * count + i] = sum;
+}
+
+KERNEL finish_bodies(IN(real) sums, uint count, uint parts, IN(uint) order, IN(real) numbers, uint purpose,
+                     uint steps_left, OUT(real) motion, OUT(uint) lost) {
+  const ulong i = global_id(), n = count;
+  if (i >= n) return;
+  const Laws laws = *(GLOBAL const Laws*)numbers;
+  Body sum = {0, 0, 0, 0};
+  for (uint part = 0; part < parts; ++part) {
+    const Body term = ((GLOBAL const Body*)sums)[part * n + i];
+    sum.x += term.x, sum.y += term.y, sum.z += term.z, sum.mass += term.mass;
+  }
+  GLOBAL real* own = motion + order[i];
   if (purpose == FOR_POTENTIAL) {
     own[POTENTIAL * n] = sum.mass;
     return;
@@ -189,59 +257,5 @@ FUNCTION void finish_body(Body sum, GLOBAL real* own, ulong n, Laws laws, uint p
     if (purpose == FOR_KICK) own[VELOCITY * n] += laws.dt / 2 * own[ACCELERATION * n];
     if (!isfinite(own[0] + own[VELOCITY * n])) atomic_max(lost, steps_left);
   }
-}
-
-KERNEL sum_directly(IN(real) given, uint count, IN(real) numbers, uint purpose, uint steps_left,
-                    OUT(real) motion, OUT(uint) lost) {
-  SHARED Body tile[GROUP];
-  GLOBAL const Body* bodies = (GLOBAL const Body*)given;
-  const Laws laws = *(GLOBAL const Laws*)numbers;
-  const uint i = group_id() * GROUP * TARGETS + local_id(), j = i + GROUP;
-  const Body one = bodies[min(i, count - 1)], other = bodies[min(j, count - 1)];
-  Body one_sum = {0, 0, 0, 0}, other_sum = one_sum;
-  for (uint first = 0; first < count; first += GROUP) {
-    Body source = bodies[min(first + local_id(), count - 1)];
-    if (first + local_id() >= count) source.mass = 0;
-    tile[local_id()] = source;
-    sync_group();
-    const uint size = min(count - first, (uint)GROUP);
-    for (uint s = 0; purpose == FOR_POTENTIAL && s < size; ++s) {
-      one_sum.mass = pulled(one_sum, one, tile[s], laws.softening_squared, first + s != i).mass;
-      other_sum.mass = pulled(other_sum, other, tile[s], laws.softening_squared, first + s != j).mass;
-    }
-    for (uint s = 0; purpose != FOR_POTENTIAL && s < size; ++s) {
-      one_sum = pulled(one_sum, one, tile[s], laws.softening_squared, false);
-      other_sum = pulled(other_sum, other, tile[s], laws.softening_squared, false);
-    }
-    sync_group();
-  }
-  if (i < count) finish_body(one_sum, motion + i, count, laws, purpose, steps_left, lost);
-  if (j < count) finish_body(other_sum, motion + j, count, laws, purpose, steps_left, lost);
-}
-
-KERNEL walk_tree(IN(real) sorted, IN(uint) order, uint count, IN(real) tree, uint leaves, IN(real) numbers,
-                 uint purpose, uint steps_left, OUT(real) motion, OUT(uint) lost) {
-  GLOBAL const Body* bodies = (GLOBAL const Body*)sorted;
-  GLOBAL const Node* nodes = (GLOBAL const Node*)tree;
-  const uint i = (uint)global_id();
-  if (i >= count) return;
-  const Laws laws = *(GLOBAL const Laws*)numbers;
-  const Place team = {leaves - 1, i >> TEAM_BITS};
-  const Body own = bodies[i], low = nodes[node_number(team)].low, high = nodes[node_number(team)].high;
-  Body sum = {0, 0, 0, 0};
-  for (Place place = {0, 0}; first_body(place, leaves) < count;) {
-    GLOBAL const Node* node = nodes + node_number(place);
-    if (gap_between(node, low, high) > node->opening) {
-      sum = pulled(sum, own, node->center, laws.softening_squared, true);
-    } else if (place.depth < leaves) {
-      place = first_child(place);
-      continue;
-    } else {
-      for (uint s = first_body(place, leaves); s < min((place.index + 1) << LEAF_BITS, count); ++s)
-        sum = pulled(sum, own, bodies[s], laws.softening_squared, s != i);
-    }
-    place = passed(place);
-  }
-  finish_body(sum, motion + order[i], count, laws, purpose, steps_left, lost);
 }
 #endif

@@ -215,8 +215,19 @@ FUNCTION Motion among_shapes(Motion start, Triple pull, float dt, GLOBAL const S
   return own;
 }
 
+// Most steps stay well clear of every shape, which is cheaper to see than where they would meet one.
+FUNCTION bool stays_clear(Triple start, Triple path, GLOBAL const Shape* shapes, uint count) {
+  const float margin = 2.0f * (fabs(path.x) + fabs(path.y) + fabs(path.z)) +
+                       1e-5f * (fabs(start.x) + fabs(start.y) + fabs(start.z));
+  for (uint s = 0; s < count; ++s) {
+    if (!(clearance(shapes + s, start).amount > margin)) return false;
+  }
+  return true;
+}
+
 // By twice the arctangent of the axis's length.
 FUNCTION Triple boris_turn(Triple velocity, Triple axis) {
+  if (inner(axis, axis) == 0.0f) return velocity;
   return plus(velocity, 2.0f / (1.0f + inner(axis, axis)),
               outer(plus(velocity, 1.0f, outer(velocity, axis)), axis));
 }
@@ -252,10 +263,13 @@ FUNCTION Motion step_slot(Motion own, uint slot, float ratio, GLOBAL const Swarm
   }
   const Triple pull = plus(tick->gravity, ratio, tick->electric),
                whole_turn = times(0.5f * dt * ratio, tick->magnetic);
-  const Triple half_turn = times(1.0f / (1.0f + sqrt(1.0f + inner(whole_turn, whole_turn))), whole_turn);
+  const float turn = inner(whole_turn, whole_turn);
+  const Triple half_turn = turn == 0.0f ? whole_turn : times(1.0f / (1.0f + sqrt(1.0f + turn)), whole_turn);
   own.velocity = boris_turn(own.velocity, half_turn);
   const Triple kick = times(push, plus(pull, -swarm->drag, own.velocity));
-  if (swarm->shapes > 0 && dt > 0.0f) {
+  if (swarm->shapes > 0 && dt > 0.0f &&
+      !stays_clear(own.position, times(dt, plus(own.velocity, 1.0f, kick)), shapes + swarm->first_shape,
+                   swarm->shapes)) {
     own = among_shapes(own, times(2.0f / dt, kick), dt, shapes + swarm->first_shape, swarm->shapes);
     own.velocity = plus(own.velocity, -1.0f, kick);
   } else {
