@@ -98,9 +98,9 @@ class CoarseMap {
 
 }  // namespace
 
-bool starts_from_coarse_map(std::size_t rows, const TsneOptions& options, const Executor& executor) {
+bool starts_from_coarse_map(std::size_t rows, const TsneOptions& options) {
   constexpr std::size_t fewest_rows = 200'000;
-  return options.multilevel && rows >= fewest_rows && executor.device() == nullptr && !options.init &&
+  return options.multilevel && rows >= fewest_rows && !options.init &&
          !options.random_init && !options.learning_rate &&
          options.exaggeration == TsneOptions().exaggeration && options.dimensions == 2 &&
          3 * options.perplexity >= links_a_row;

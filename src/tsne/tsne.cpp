@@ -162,7 +162,7 @@ Embedding embed_points(const Matrix<float>& all, const TsneOptions& options, std
   const Matrix<float>& points = has_copies ? firsts : all;
   const std::size_t listed = std::min(wanted_neighbors, points.rows() - 1);
   Matrix<std::uint32_t> neighbors(points.rows(), 0);
-  const bool is_multilevel = starts_from_coarse_map(division.share.all, options, executor);
+  const bool is_multilevel = starts_from_coarse_map(division.share.all, options);
   Matrix<std::uint32_t> links;
   const auto give_neighbors = [&](Layout& layout, std::size_t k, const Random& random) {
     const double recall = layout.find_neighbors(points, k, random);
