@@ -56,13 +56,14 @@ target_link_libraries(
   lanewise PRIVATE "$<BUILD_INTERFACE:lanewise_internal;TBB::tbb;Eigen3::Eigen;ZLIB::ZLIB;OpenCL::Headers;stb::stb;xbyak::xbyak;toml::toml>"
                    "$<INSTALL_INTERFACE:fmt::fmt;TBB::tbb;ZLIB::ZLIB>" ${CMAKE_DL_LIBS})
 
-foreach(layer base fpga gpu io blocks page tsne kmeans tree align nets butterfly sim npb probe graph map compare cli)
+foreach(layer base fpga gpu io blocks page figure tsne kmeans tree align nets butterfly sim npb probe graph map compare cli)
   add_subdirectory(src/${layer})
 endforeach()
 lanewise_unite(lanewise)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
+  include(cmake/package.cmake)
 endif()
 if(LANEWISE_MPI)
   add_subdirectory(src/mpi)

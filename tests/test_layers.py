@@ -12,6 +12,7 @@ LAYERS = {
     "io": 2,
     "blocks": 3,
     "page": 3,
+    "figure": 3,
     "tsne": 4,
     "kmeans": 4,
     "tree": 4,

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs lanewise as a new user would, in a bare Debian 12 root. It needs root, and takes the wheel from
-# ./dev wheel and the sources from the last commit. Usage: tools/check_bare_debian.sh FOLDER [STEP...]
+# Installs lanewise as a new user would, in a bare Debian 12 root. It needs root, and takes the packages from
+# ./dev packages and the sources from the last commit. Usage: tools/check_bare_debian.sh FOLDER [STEP...]
 set -euo pipefail
 root=$(realpath -m "$1")
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -45,8 +45,14 @@ step_wheel() {
   run_main_job
 }
 
-step_errors() {
+step_deb() {
+  cp build/packages/*.deb "$root/lanewise.deb"
   inside apt-get update -qq
+  apt_install /lanewise.deb
+  offline lanewise map /usr/share/doc/lanewise/examples/garden.csv --label kind -o /map.html
+}
+
+step_errors() {
   apt_install git
   fails_with_the_line 'no C++ compiler'
   apt_install g++
@@ -62,8 +68,21 @@ step_source() {
   run_main_job
 }
 
+step_sdist() {
+  cp build/packages/*.tar.gz "$root"
+  pip_install "/$(basename build/packages/*.tar.gz)"
+  run_main_job
+}
+
+# The C++ example, against the library in the .deb.
+step_cmake() {
+  apt_install cmake make
+  offline sh -c 'cmake -S /usr/share/doc/lanewise/examples/cpp -B /example && cmake --build /example' >/dev/null
+  offline /example/example /garden.csv
+}
+
 steps=("${@:2}")
-((${#steps[@]})) || steps=(prepare wheel errors source)
+((${#steps[@]})) || steps=(prepare wheel deb errors source sdist cmake)
 for step in "${steps[@]}"; do
   "step_$step"
   echo "passed: $step"

@@ -9,11 +9,15 @@ int main(int argc, char** argv) try {
   const float values[] = {0, 0, 0, 1, 1, 0, 1, 1, 8, 8, 9, 8};
   const lanewise::MatrixView data{values, 6, 2};
 
-  lanewise::KMeansOptions options;
-  options.k = 2;
   std::cout << "clusters:";
-  for (const int cluster : lanewise::kmeans(data, options).labels) std::cout << ' ' << cluster;
-  std::cout << "\nplaces: " << lanewise::tsne(data).positions.size() / 2 << '\n';
+  for (const int cluster : lanewise::kmeans(data, {.k = 2}).labels) std::cout << ' ' << cluster;
+  const std::vector<float> places = lanewise::tsne(data).positions;
+  std::cout << "\nplaces: " << places.size() / 2 << '\n';
+
+  // A finished map takes new rows.
+  const float more[] = {8, 9};
+  const lanewise::TsneMap finished(data, {places.data(), 6, 2});
+  std::cout << "new places: " << finished.transform({more, 1, 2}).positions.size() / 2 << '\n';
 
   // A file becomes a map, its rules and a page.
   const lanewise::Table table = lanewise::read_table(argc > 1 ? argv[1] : "examples/garden.csv");

@@ -18,11 +18,11 @@ enum class Alphabet { automatic, protein, dna };
 struct SignificanceOptions {
   Alphabet alphabet = Alphabet::automatic;
   /// BLOSUM or PAM with its number, or the path of a file in NCBI's layout. Protein has BLOSUM62 by default.
-  std::string matrix;
+  std::string matrix = {};
   /// For DNA without a matrix; 2 and -3 by default. A mismatch counts as negative with either sign.
-  std::optional<int> match, mismatch;
+  std::optional<int> match = {}, mismatch = {};
   /// A gap of k letters costs open + k x extend: by default 11 + k for protein, and 5 + 2k for DNA.
-  std::optional<int> gap_open, gap_extend;
+  std::optional<int> gap_open = {}, gap_extend = {};
   /// DNA queries are also tried as their reverse complement, against the subject and each shuffle.
   bool both_strands = true;
 

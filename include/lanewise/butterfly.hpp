@@ -43,7 +43,7 @@ struct ButterflyOptions {
   std::uint64_t seed = 0;
 };
 
-struct ButterflyFit {
+struct ButterflyResult {
   /// In float32 if that holds all values of the matrix's type, and else in float64.
   Butterfly layer;
   /// The Frobenius norm of the difference, over that of the matrix.
@@ -57,8 +57,8 @@ struct ButterflyFit {
 };
 
 /// The matrix is outputs x inputs, as a linear layer has it. This runs on the CPU.
-ButterflyFit fit_butterfly(const MatrixView& matrix, const ButterflyOptions& options = {},
-                           const Context& context = {});
+ButterflyResult fit_butterfly(const MatrixView& matrix, const ButterflyOptions& options = {},
+                              const Context& context = {});
 
 /// outputs = rows times the layer's matrix transposed, plus its bias, row after row. The outputs' type sets
 /// the precision, but a device computes in float32.

@@ -37,7 +37,7 @@ struct Context {
   /// 0 takes the cores this process may use. Results do not depend on it.
   int threads = 0;
   /// Told of each long task's progress, from 0 to 1, on the calling thread.
-  std::function<void(std::string_view task, double fraction)> progress;
+  std::function<void(std::string_view task, double fraction)> progress = {};
   /// Set it from any thread or a signal handler to stop the call.
   const std::atomic<bool>* cancel = nullptr;
 };

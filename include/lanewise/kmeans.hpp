@@ -15,20 +15,20 @@ namespace lanewise {
 
 struct KMeansOptions {
   /// Unset, it is the number of rows in `init`, or else chosen from the data.
-  std::optional<std::size_t> k;
+  std::optional<std::size_t> k = {};
   /// Starting centres, in place of k-means++.
-  std::optional<MatrixView> init;
+  std::optional<MatrixView> init = {};
   std::size_t max_iterations = 300;
   /// Stop once the centres' squared moves add up to at most this share of the columns' mean variance, which
   /// counts as at most 100 times that within clusters. With 0, stop only when no row changes cluster.
   double tolerance = 1e-4;
   std::uint64_t seed = 0;
   /// The best of this many k-means++ starts is kept. Unset, small problems get up to ten.
-  std::optional<std::size_t> starts;
+  std::optional<std::size_t> starts = {};
   /// With `cosine`, rows and centres are scaled to length 1, and all distances are between those.
   Metric metric = Metric::euclidean;
   /// One for each row, or none.
-  std::span<const double> weights;
+  std::span<const double> weights = {};
   /// A file in which the run saves itself this often, and from which the same call goes on.
   std::string checkpoint = {};
   double checkpoint_seconds = 60;
@@ -50,10 +50,15 @@ struct KMeansResult {
 /// Sparse data runs on the CPU.
 KMeansResult kmeans(const DataView& data, const KMeansOptions& options = {}, const Context& context = {});
 
-/// Gives each row the nearest of the centres in `options.init`, which stay as they are. Of the other options,
-/// only the metric and the weights count. It runs on the CPU.
-KMeansResult assign_to_centers(const DataView& data, const KMeansOptions& options,
-                               const Context& context = {});
+/// As in `KMeansOptions`.
+struct AssignOptions {
+  Metric metric = Metric::euclidean;
+  std::span<const double> weights = {};
+};
+
+/// Gives each row the nearest of the centres, which stay as they are. It runs on the CPU.
+KMeansResult assign_to_centers(const DataView& data, const MatrixView& centers,
+                               const AssignOptions& options = {}, const Context& context = {});
 
 /// rows x k distances, to about seven digits. It runs on the CPU.
 std::vector<double> distances_to_centers(const DataView& data, const MatrixView& centers,

@@ -23,18 +23,18 @@ enum class Fill { estimate, median };
 
 struct MapOptions {
   /// A column to show and to score the clusters against; never a feature.
-  std::string label;
+  std::string label = {};
   /// Columns to leave out, and columns to use that would be left out, such as ids.
-  std::vector<std::string> ignore;
-  std::vector<std::string> keep;
+  std::vector<std::string> ignore = {};
+  std::vector<std::string> keep = {};
   Scale scale = Scale::automatic;
-  /// Unset, it is chosen from the data.
-  std::optional<std::size_t> k;
-  /// Its seed, metric and principal components serve the clusters too.
-  TsneOptions tsne;
   /// The columns to take logarithms of. Unset, `Scale::automatic` picks the skewed ones.
   std::optional<std::vector<std::string>> log = {};
   Fill fill = Fill::estimate;
+  /// Unset, it is chosen from the data.
+  std::optional<std::size_t> k = {};
+  /// Its seed, metric and principal components serve the clusters too.
+  TsneOptions tsne = {};
 };
 
 struct Rule {
@@ -68,13 +68,13 @@ struct MapResult {
   /// The label's column, and the adjusted Rand index between it and the clusters, unless it is a measure.
   std::optional<std::size_t> label;
   std::optional<double> adjusted_rand;
-  Report report;
   /// The share of each row's ten nearest rows that are among its ten nearest on the map.
   double neighbors_kept = 1;
   /// False if the clusters only cut up a continuous cloud.
   bool has_real_clusters = true;
   /// For `map_page`.
   std::shared_ptr<const MapDetails> details;
+  Report report;
 };
 
 MapResult map(const Table& table, const MapOptions& options = {}, const Context& context = {});

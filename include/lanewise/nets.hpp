@@ -18,17 +18,17 @@ struct NetOptions {
   /// What messages call the text. `use` looks for files in the working folder, and then beside this path.
   std::string name = "the program";
   /// They win over the program's own `const`.
-  std::map<std::string, std::int64_t> constants;
-  /// In bytes; 0 takes half of the machine's memory. A net can have 32 GiB at most.
+  std::map<std::string, std::int64_t> constants = {};
+  /// In bytes; 0 takes half of what the process may use. A net can have 32 GiB at most.
   std::size_t max_memory = 0;
-  std::optional<std::uint64_t> max_interactions;
+  std::optional<std::uint64_t> max_interactions = {};
   /// How many items of a list are printed.
   std::size_t list_items = 31;
   std::uint64_t seed = 0;
   /// Takes `NetStatistics`, on one CPU thread and several times more slowly.
-  bool stats = false;
+  bool keep_statistics = false;
   /// If set, it gets each line as it is printed, in place of `NetResult::output`. So an error loses none.
-  std::function<void(std::string_view)> print;
+  std::function<void(std::string_view)> print = {};
 };
 
 struct NetStatistics {

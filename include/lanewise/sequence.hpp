@@ -21,6 +21,11 @@ struct Sequence {
   std::vector<int> position_scores = {};
 };
 
+struct SequenceOptions {
+  /// Any name that iconv knows.
+  std::string encoding = "UTF-8";
+};
+
 struct SequenceFile {
   std::vector<Sequence> sequences;
   Report report;
@@ -28,7 +33,7 @@ struct SequenceFile {
 
 /// FASTA, or a position-specific matrix as PSI-BLAST's -out_ascii_pssm writes it; gzipped or not. "-" is the
 /// standard input.
-SequenceFile read_sequences(const std::string& path, const std::string& encoding = "UTF-8",
+SequenceFile read_sequences(const std::string& path, const SequenceOptions& options = {},
                             const Context& context = {});
 
 }  // namespace lanewise

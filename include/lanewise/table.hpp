@@ -49,23 +49,21 @@ struct Table {
   std::optional<MatrixView> matrix;
   /// Keeps alive what the views point into.
   std::shared_ptr<const void> storage;
-  Report report;
   /// The file does not state its width, so any further nameless columns are 0.
   bool ends_at_last_entry = false;
+  Report report;
 };
 
 struct ReadOptions {
   /// Each of these is found from the file unless given. A blank as delimiter means runs of blanks.
-  std::optional<char> delimiter;
-  std::optional<char> decimal;
-  std::optional<bool> header;
+  std::optional<char> delimiter = {};
+  std::optional<char> decimal = {};
+  std::optional<bool> header = {};
   /// Any name that iconv knows.
   std::string encoding = "UTF-8";
   /// Each of the file's columns becomes a row.
   bool transpose = false;
-  /// Of a workbook; the first if empty.
-  std::string sheet = {};
-  /// Lines of delimited text, or rows of a sheet, to leave out at the top.
+  /// Lines of delimited text to leave out at the top.
   std::size_t skip = 0;
 };
 

@@ -20,9 +20,9 @@ enum class Criterion { gini, entropy, squared_error };
 
 struct TreeOptions {
   Criterion criterion = Criterion::gini;
-  std::optional<std::size_t> max_depth;
+  std::optional<std::size_t> max_depth = {};
   /// The splits that gain most are taken first.
-  std::optional<std::size_t> max_leaves;
+  std::optional<std::size_t> max_leaves = {};
   std::size_t min_split_rows = 2;
   std::size_t min_leaf_rows = 1;
   /// As a share of the total weight.
@@ -33,10 +33,10 @@ struct TreeOptions {
   double ccp_alpha = 0;
   /// Each node tries this many columns, drawn by the seed, and the others only if those give no split. Of
   /// more than 8,192 columns, it tries this many on average.
-  std::optional<std::size_t> max_columns;
+  std::optional<std::size_t> max_columns = {};
   std::uint64_t seed = 0;
   /// One for each row, or none. A row of weight 0 is left out.
-  std::span<const double> weights;
+  std::span<const double> weights = {};
   /// Undoes the splits whose sides all predict one class. Only the probabilities change.
   bool merge_leaves = false;
 };
@@ -111,9 +111,9 @@ TreeLeaves find_leaves(const Tree& tree, const DataView& data, const Context& co
 TreeLeaves find_leaves(const Tree& tree, const Table& table, const Context& context = {});
 
 struct PruningStep {
-  double ccp_alpha;
+  double ccp_alpha = 0;
   /// The leaves' impurity, weighted by their shares.
-  double impurity;
+  double impurity = 0;
 };
 
 /// From the whole tree to its root alone, a weakest link at a time.

@@ -29,7 +29,9 @@ struct TsneOptions {
   /// Wider data is first reduced to this many principal components; 0 keeps every column.
   std::size_t pca = 50;
   /// Unset, the run stops when the map has settled.
-  std::optional<std::size_t> iterations;
+  std::optional<std::size_t> iterations = {};
+  /// Where a run without `iterations` stops if it has not settled.
+  std::size_t max_iterations = 2000;
   /// Whether to renumber rows so that neighbours lie together, which makes iterations faster.
   bool reorder = true;
   Metric metric = Metric::euclidean;
@@ -47,12 +49,10 @@ struct TsneOptions {
   double exaggeration = 12;
   /// The factor on the gradient of the KL divergence. Unset, it grows with the rows.
   std::optional<double> learning_rate = {};
-  /// Where a run without `iterations` stops if it has not settled.
-  std::size_t max_iterations = 2000;
   /// Called on the calling thread after every `callback_interval` iterations. Returning true ends the run.
   std::function<bool(const TsneProgress&)> callback = {};
   std::size_t callback_interval = 50;
-  /// From 200,000 rows on the CPU, start from a map of merged rows, in place of exaggeration. Not with
+  /// From 200,000 rows, start from a map of merged rows, in place of exaggeration. Not with
   /// another start, exaggeration or rate.
   bool multilevel = true;
   /// A quick, rough map: near rows are merged 30 to 1, and lie around the places of their means.
@@ -73,9 +73,9 @@ struct TsneResult {
   double kl_divergence = 0;
   /// The share of true neighbours that the search found: 1 when exact, else measured on a sample.
   double neighbor_recall = 1;
-  Report report;
   /// In the last iteration.
   double learning_rate = 0;
+  Report report;
 };
 
 TsneResult tsne(const DataView& data, const TsneOptions& options = {}, const Context& context = {});

@@ -15,8 +15,6 @@ def _read_extra(extra: str, data: bytes, source: str, sheet: str, decimal: str) 
 
 
 def main() -> int:
-    # Python ignores this signal, but a command ends when its reader has gone.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     return _core.run_program([os.fsencode(argument) for argument in sys.argv[1:]], _read_extra)
 
 

@@ -193,7 +193,10 @@ class TreeEstimator(Estimator):
     def tree_(self) -> Any:
         """The tree in scikit-learn's own structure, for `plot_tree` and its like. It is a copy."""
         if self._fitted().has_categories():
-            raise AttributeError("scikit-learn's tree_ cannot hold categories; use to_text() or to_svg()")
+            raise AttributeError(
+                "scikit-learn's tree_ cannot hold categories; use to_text() or to_svg(), "
+                "and method='brute' for partial dependence"
+            )
         nodes = np.zeros(len(self._answers), NODE_DTYPE)
         for name, values in self._model.fields().items():
             nodes[name] = values

@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "base/words.hpp"
 #include "butterfly/shape.hpp"
 #include "io/cells.hpp"
 #include "io/safetensors.hpp"
@@ -41,9 +42,7 @@ LayerShape stored_shape(const Safetensors& stored) {
     throw InputError(
         "these tensors are not a layer that lanewise saved; make one with `lanewise butterfly fit`");
   if (const std::size_t format = number(format_key); format == 0 || format > layer_format)
-    throw InputError(
-        fmt::format("the file has format version {}, and this lanewise reads up to {}; upgrade lanewise",
-                    format, layer_format));
+    throw InputError(unknown_format("the file", format, layer_format));
   return completed({kind_named(text("kind")), number("inputs"), number("outputs"), number("block"),
                     number("rank"), number("descending") != 0, stored.tensors.contains("bias")});
 }

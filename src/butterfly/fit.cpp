@@ -143,8 +143,8 @@ std::string objection(const Candidate& layer, const Candidate& low_rank) {
 }  // namespace
 }  // namespace butterfly
 
-ButterflyFit fit_butterfly(const MatrixView& matrix, const ButterflyOptions& options,
-                           const Context& context) {
+ButterflyResult fit_butterfly(const MatrixView& matrix, const ButterflyOptions& options,
+                              const Context& context) {
   using namespace butterfly;
   gpu::require_cpu(context, "fitting a layer");
   if (options.kind == LayerKind::rotation || options.kind == LayerKind::dense)
@@ -170,7 +170,7 @@ ButterflyFit fit_butterfly(const MatrixView& matrix, const ButterflyOptions& opt
   executor.progress("fit", 1);
   const std::string why_not = objection(best, low_rank);
   if (!why_not.empty()) executor.note(fmt::format("Not worth it: {}.", why_not));
-  ButterflyFit fit{{best.shape, {}}, best.error, rank, low_rank.error, why_not.empty(), executor.report()};
+  ButterflyResult fit{{best.shape, {}}, best.error, rank, low_rank.error, why_not.empty(), executor.report()};
   if (target.is_wide())
     fit.layer.weights = std::move(best.weights);
   else

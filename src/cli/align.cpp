@@ -8,6 +8,7 @@
 #include "align/fields.hpp"
 #include "align/pair_list.hpp"
 #include "base/indices.hpp"
+#include "base/words.hpp"
 #include "cli/run.hpp"
 #include "io/cells.hpp"
 
@@ -32,7 +33,7 @@ struct Align {
 
   std::vector<Sequence> read(const std::string& path, Run& run) const {
     run.require_for_all_ranks(path);
-    SequenceFile file = read_sequences(path, encoding, run.context());
+    SequenceFile file = read_sequences(path, {encoding}, run.context());
     run.absorb(file.report);
     return std::move(file.sequences);
   }
@@ -68,7 +69,7 @@ struct Align {
     if (order.size() > most_plotted_pairs) {
       std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return result.pairs[i].log10_p; });
       order.resize(most_plotted_pairs);
-      run.print_notes({"", {}, {fmt::format("The plot has the {} pairs with the lowest P.", order.size())}});
+      run.note(fmt::format("The plot has the {} pairs with the lowest P.", order.size()));
     }
     SignificanceOptions again = options;
     again.alphabet = result.alphabet;
@@ -129,15 +130,15 @@ struct Align {
     if (plot != nullptr) executor.timed("plot", [&] { write_plot(*plot, run); });
     if (file != nullptr) {
       executor.timed("write", [&] {
-        write_table(executor, lower_case(output).ends_with(".csv") ? ',' : '\t',
+        write_table(executor, ending_of(output) == ".csv" ? ',' : '\t',
                     [&](const std::string& text) { file->write(text); });
       });
     }
     run.finish(common.json ? json_keys() : Json::object(), "");
     if (common.json) return;
     if (file != nullptr) {
-      print_result(fmt::format("{} pair{}, scored with {}\n{}\n", pairs, pairs == 1 ? "" : "s",
-                               describe_scoring(result), output));
+      print_result(
+          fmt::format("{}, scored with {}\n{}\n", counted(pairs, "pair"), describe_scoring(result), output));
     } else if (show) {
       write_pairs(executor, pair_report, print_result);
     } else {

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
+#include "figure/drawing.hpp"
 #include "lanewise/align.hpp"
-#include "map/figure/drawing.hpp"
 
 namespace lanewise::cli {
 

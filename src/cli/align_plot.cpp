@@ -9,8 +9,8 @@
 #include "align/fields.hpp"
 #include "align/gumbel.hpp"
 #include "cli/align.hpp"
+#include "figure/chart.hpp"
 #include "io/cells.hpp"
-#include "map/figure/chart.hpp"
 
 namespace lanewise::cli {
 namespace {

@@ -15,6 +15,12 @@ namespace {
   throw InputError(fmt::format("{} takes {}, not '{}'", names, wanted, value));
 }
 
+/// Python and the model files spell with underscores what the options spell with hyphens.
+std::string plain_word(std::string word) {
+  std::ranges::replace(word, '_', '-');
+  return lower_case(word);
+}
+
 CLI::App* add_parser(CLI::App& app, const Command& command) {
   const std::size_t blank = command.name.find(' ');
   if (blank == std::string::npos) return app.add_subcommand(command.name, command.summary);
@@ -44,8 +50,7 @@ const CLI::App* add_command(CLI::App& app, const Command& command) {
     }
     CLI::Option* added =
         parser->add_option(option.names, option.help)->type_name(option.value_name)->each(option.take);
-    option.names.starts_with('-') ? added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-                                  : added->required();
+    option.is_positional() ? added->required() : added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
   return parser;
 }
@@ -100,17 +105,14 @@ void Command::choice(const std::string& names, const std::vector<std::string>& w
                      std::function<void(std::size_t)> take, std::string help) {
   const std::string listed = fmt::format("{}", fmt::join(words, "|"));
   options.push_back({names, listed, std::move(help), [=, take = std::move(take)](const std::string& value) {
-                       const auto found = std::ranges::find(words, lower_case(value), lower_case);
+                       const auto found = std::ranges::find(words, plain_word(value), plain_word);
                        if (found == words.end()) refuse(names, value, listed);
                        take(found - words.begin());
                      }});
 }
 
 const Command* parse_arguments(const std::vector<Command>& commands, int argc, char** argv) {
-  CLI::App app(
-      "Maps, clusters and explains tables, aligns sequences, and runs interaction nets, butterfly layers and "
-      "physics, near the limit of the hardware.",
-      "lanewise");
+  CLI::App app(program_summary, "lanewise");
   app.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(32);

@@ -9,6 +9,10 @@
 
 namespace lanewise::cli {
 
+constexpr const char* program_summary =
+    "Maps, clusters and explains tables, aligns sequences, and runs interaction nets, butterfly layers and "
+    "physics, near the limit of the hardware.";
+
 struct Option {
   /// Without a dash it is positional, and with "..." at its end there may be any number.
   std::string names;
@@ -17,6 +21,8 @@ struct Option {
   std::string help;
   /// Called for each use. It throws InputError for a value that it cannot take.
   std::function<void(const std::string&)> take;
+
+  bool is_positional() const { return !names.starts_with('-'); }
 };
 
 struct Command {
@@ -43,17 +49,21 @@ struct Command {
 /// Takes the options, and returns the chosen command; none if help or the version was printed instead.
 const Command* parse_arguments(const std::vector<Command>& commands, int argc, char** argv);
 
+std::vector<Command> all_commands();
+
 Command align_command();
 Command butterfly_apply_command();
 Command butterfly_fit_command();
 Command butterfly_plan_command();
 Command compare_command();
+Command completions_command();
 Command devices_command();
 Command graph_cluster_command();
 Command graph_coarsen_command();
 Command graph_embed_command();
 Command inspect_command();
 Command kmeans_command();
+Command manual_command();
 Command map_command();
 Command net_check_command();
 Command net_draw_command();

@@ -61,7 +61,7 @@ Json layer_keys(const LayerShape& shape) {
 
 NumberFile::NumberFile(const std::string& path, Run& run) {
   Table table;
-  if (lower_case(path).ends_with(".npy")) {
+  if (ending_of(path) == ".npy") {
     run.executor().timed("read", [&] {
       const Source source = open_source(path, run.executor());
       if (!is_npy(source.bytes))

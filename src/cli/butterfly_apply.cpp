@@ -44,7 +44,7 @@ struct ButterflyApplyJob {
     run.executor().timed("write", [&] {
       std::vector<std::size_t> axes = rows.leading_axes;
       axes.push_back(outputs.columns());
-      if (lower_case(output).ends_with(".npy")) return write_npy(file, outputs.view(), axes);
+      if (ending_of(output) == ".npy") return write_npy(file, outputs.view(), axes);
       std::vector<std::string> names(outputs.columns());
       for (std::size_t c = 0; c < names.size(); ++c) names[c] = fmt::format("output_{}", c + 1);
       write_matrix(file, outputs.view(), names, false, run.executor());

@@ -23,7 +23,7 @@ struct ButterflyFitJob {
                       path, matrix.leading_axes.size() + 1));
     }
     options.seed = common.seed;
-    const ButterflyFit fit = fit_butterfly(matrix.view, options, run.context());
+    const ButterflyResult fit = fit_butterfly(matrix.view, options, run.context());
     run.absorb(fit.report);
     run.executor().timed("write", [&] { butterfly::write_layer(file, fit.layer); });
 

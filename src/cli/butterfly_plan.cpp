@@ -30,7 +30,7 @@ struct ButterflyPlanJob {
                   {{"name", "GC200"},
                    {"fits", ipu.fits()},
                    {"tile_bytes", ipu.tile_bytes()},
-                   {"tile_capacity", butterfly::Gc200::tile_bytes},
+                   {"tile_capacity_bytes", butterfly::Gc200::tile_bytes},
                    {"seconds", if_fits(ipu.fits(), ipu.seconds())},
                    {"compute_seconds", if_fits(ipu.fits(), ipu.compute_seconds)},
                    {"exchange_seconds", if_fits(ipu.fits(), ipu.exchange_seconds)},
@@ -92,7 +92,7 @@ Command butterfly_plan_command() {
   command.choice(
       "--gpu", {"a30", "h100"}, [job](std::size_t i) { job->gpu = butterfly::gpu_models.at(i); },
       "The GPU to compare with (default a30)");
-  job->common.declare(command);
+  job->common.declare_with_report(command);
   return command;
 }
 

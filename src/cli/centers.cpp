@@ -165,7 +165,8 @@ void check_against_reference(const std::string& path, const DataView& reference,
   context.device = "cpu";
   options.max_iterations = 1;
   const auto [before, after] = run.executor().timed("check", [&] {
-    return std::pair(assign_to_centers(reference, options, context), kmeans(reference, options, context));
+    return std::pair(assign_to_centers(reference, *options.init, {options.metric, options.weights}, context),
+                     kmeans(reference, options, context));
   });
   const double rounding =
       1e-12 * std::inner_product(before.centers.begin(), before.centers.end(), before.centers.begin(), 0.0);

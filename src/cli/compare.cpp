@@ -6,6 +6,7 @@
 #include "gpu/choose.hpp"
 #include "io/cells.hpp"
 #include "io/encoding.hpp"
+#include "io/json_text.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -44,7 +45,9 @@ struct CompareJob {
       throw InputError("result files are only merged; leave out --class, --quick and --device, or the files");
     Run run(common);
     const auto read = [&](const std::string& path) {
-      return compare::read_results(as_utf8(open_source(path, run.executor()), "UTF-8", run.executor()));
+      return run.executor().timed("read", [&] {
+        return compare::read_results(as_utf8(open_source(path, run.executor()), "UTF-8", run.executor()));
+      });
     };
     std::vector<std::string> sources = inputs;
     sources.push_back(baseline);
@@ -81,9 +84,8 @@ struct CompareJob {
     Json keys = compare::results_json(results);
     std::string text = compare_text(results);
     for (OutputFile* file : files) {
-      file->write(lower_case(file->path()).ends_with(".json")
-                      ? keys.dump(1, ' ', false, Json::error_handler_t::replace) + "\n"
-                      : compare::report_page(results, slower));
+      file->write(ending_of(file->path()) == ".json" ? json_text(keys, 1) + "\n"
+                                                     : compare::report_page(results, slower));
       text += file->path() + "\n";
     }
     for (const std::string& name : compare::workload_names(results))

@@ -20,7 +20,7 @@ void list_devices(const CommonOptions& common) {
       usable += fmt::format("{:<9} {:<11} {:>6.1f} GB  {}\n", device.id, device.kind,
                             static_cast<double>(device.memory_bytes) / 1e9, device.name);
     } else {
-      keys["unusable"].push_back({{"id", device.id}, {"name", device.name}, {"reason", device.problem}});
+      keys["unusable"].push_back({{"id", device.id}, {"name", device.name}, {"problem", device.problem}});
       unusable += fmt::format("{:<9} {}{}{}\n", device.id, device.name, device.name.empty() ? "" : ": ",
                               device.problem);
     }
@@ -37,7 +37,7 @@ Command devices_command() {
                   "lanewise devices",
                   {},
                   [common] { list_devices(*common); }};
-  common->declare(command);
+  common->declare_with_report(command);
   return command;
 }
 

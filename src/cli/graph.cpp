@@ -16,7 +16,7 @@ namespace {
 struct GraphJob {
   CommonOptions common;
   std::string path, output, groups_path;
-  ReadOptions reading;
+  FileOptions reading;
   std::size_t count = 0;
   double ratio = 30;
 
@@ -34,8 +34,7 @@ struct GraphJob {
                           const std::vector<std::string>& names, Run& run) {
     const bool is_flat = std::holds_alternative<const std::int32_t*>(values.data);
     run.executor().timed("write", [&] {
-      if (lower_case(file.path()).ends_with(".npy"))
-        return write_matrix(file, values, names, is_flat, run.executor());
+      if (ending_of(file.path()) == ".npy") return write_matrix(file, values, names, is_flat, run.executor());
       Table table;
       start_with_matrix(table, values);
       std::vector<std::string> nodes(values.rows);

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "base/words.hpp"
 #include "cli/table_input.hpp"
+#include "gpu/choose.hpp"
 #include "io/cells.hpp"
+#include "io/column_names.hpp"
 #include "io/summary.hpp"
 
 namespace lanewise::cli {
@@ -13,22 +16,22 @@ namespace {
 struct Inspect {
   CommonOptions common;
   TableInput input;
-  std::string output;
 
   void operator()() {
     constexpr std::array type_names{"number", "category", "text", "date"};
-    Run run(common);
-    if (common.context.device != "auto" && common.context.device != "cpu")
-      throw InputError("inspect runs only on the CPU; leave out --device");
-    OutputFile* file = output.empty() ? nullptr : &run.output(output, {".txt", ".json"}, input.paths());
+    Run run(common, input.paths());
+    gpu::require_cpu(common.context, "inspect");
     const Table table = input.read(run);
+    if (!input.options.label.empty()) find_column(table, input.options.label, "--label");
+    for (const std::string& name : input.options.ignore) find_column(table, name, "--ignore");
+    for (const std::string& name : input.options.keep) find_column(table, name, "--keep");
     const auto summaries = run.executor().timed("summary", [&] { return summarize(table, run.executor()); });
 
     Json keys = {{"rows", table.rows}, {"columns", Json::array()}};
     const auto annotations = std::ranges::count_if(table.columns, &Column::is_annotation);
     std::string text = fmt::format("{}: {} rows, {} columns{}\n{:<30} {:<8} {:>8}  values\n", table.source,
                                    table.rows, std::ssize(table.columns) - annotations,
-                                   annotations > 0 ? fmt::format(" and {} annotation(s)", annotations) : "",
+                                   annotations > 0 ? " and " + counted(annotations, "annotation") : "",
                                    "name", "type", "missing");
     for (std::size_t c = 0; c < table.columns.size(); ++c) {
       const Column& column = table.columns[c];
@@ -46,14 +49,13 @@ struct Inspect {
           values = fmt::format("{:.12g} to {:.12g}, mean {:.6g}", summary.min, summary.max, summary.mean);
         if (summary.infinite > 0) values += fmt::format(" and {} infinite", summary.infinite);
       }
-      if (column.type == ColumnType::category) values = fmt::format("{} kind(s), ", column.levels.size());
+      if (column.type == ColumnType::category) values = counted(column.levels.size(), "kind") + ", ";
       if (column.type != ColumnType::number)
         values += fmt::format("first '{}'", excerpt(cell_text(column, 0)));
       if (column.is_annotation) values += " (annotation)";
       keys[column.is_annotation ? "annotations" : "columns"].push_back(entry);
       text += fmt::format("{:<30} {:<8} {:>8}  {}\n", excerpt(column.name), type, summary.missing, values);
     }
-    if (file != nullptr) file->write(lower_case(output).ends_with(".json") ? keys.dump(2) + "\n" : text);
     run.finish(keys, text);
   }
 };
@@ -66,9 +68,8 @@ Command inspect_command() {
       "inspect", "Show how a table is understood", "lanewise inspect examples/garden.csv", {}, [job] {
         (*job)();
       }};
-  command.text("-o,--output", "FILE", job->output, "Also write the report, as .txt or .json");
   job->input.declare(command);
-  job->common.declare(command);
+  job->common.declare_with_report(command);
   return command;
 }
 

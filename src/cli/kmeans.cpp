@@ -6,6 +6,7 @@
 #include "cli/centers.hpp"
 #include "cli/table_input.hpp"
 #include "io/cells.hpp"
+#include "io/column_names.hpp"
 #include "io/write.hpp"
 #include "kmeans/cluster.hpp"
 #include "map/labels.hpp"
@@ -59,7 +60,8 @@ struct KMeans {
                rows != nullptr && !input.scale_is_given) {
       check_unscaled(assign_path, centers, *rows, run);
     }
-    return assign_to_centers(tables.features.matrix, options, run.context());
+    return assign_to_centers(tables.features.matrix, centers.view(), {options.metric, options.weights},
+                             run.context());
   }
 
   KMeansResult fit(const Features& features, Run& run) {

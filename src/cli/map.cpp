@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/table_input.hpp"
+#include "cli/tsne_options.hpp"
 #include "io/sparse.hpp"
 #include "io/write.hpp"
 #include "map/details.hpp"

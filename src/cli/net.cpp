@@ -40,7 +40,7 @@ void NetInput::declare_rest(Command& command) {
          options.constants[std::string(trim_spaces(std::string_view(given).substr(0, equals)))] = *value;
        }});
   command.options.push_back({"--max-memory", "SIZE",
-                             "End a net that needs more, such as 500M (default: half of the machine's)",
+                             "End a net that needs more, such as 500M (default: half of what is usable)",
                              [this](const std::string& given) { options.max_memory = parse_memory(given); }});
   command.count(
       "--max-interactions", 0, INT64_MAX, [this](std::size_t n) { options.max_interactions = n; },
@@ -49,7 +49,6 @@ void NetInput::declare_rest(Command& command) {
       "--list-items", 1, SIZE_MAX, [this](std::size_t n) { options.list_items = n; },
       "How many items of a list are printed (default 31)");
   command.text("--encoding", "NAME", encoding, "Such as windows-1252 or UTF-16 (default UTF-8)");
-  common.declare(command);
 }
 
 nets::Statements NetInput::read(nets::Session& session, Run& run) const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/run.hpp"
-#include "map/figure/drawing.hpp"
+#include "figure/drawing.hpp"
 #include "nets/session.hpp"
 
 namespace lanewise::cli {
@@ -13,7 +13,7 @@ struct NetInput {
   std::string path, encoding = "UTF-8";
 
   void declare_program(Command& command);
-  /// Constants, limits and the common options.
+  /// Constants and limits.
   void declare_rest(Command& command);
 
   /// Prints the warnings.

@@ -53,6 +53,7 @@ Command net_draw_command() {
       "--net", 1, SIZE_MAX, [&chosen = job->chosen](std::size_t n) { chosen = n; },
       "Which of the program's nets, from 1 (default: the last)");
   job->declare_rest(command);
+  job->common.declare(command);
   return command;
 }
 

@@ -3,6 +3,7 @@
 
 #include <iostream>
 
+#include "base/words.hpp"
 #include "cli/net.hpp"
 
 namespace lanewise::cli {
@@ -32,8 +33,7 @@ struct NetRepl : NetInput {
     ++entries;
     run.print_notes(session.executor().report());
     const std::uint64_t done = session.referee().interactions() - before;
-    if (is_terminal && done > 0 && !common.quiet)
-      fmt::print(stderr, "({} interaction{})\n", done, done == 1 ? "" : "s");
+    if (is_terminal && done > 0 && !common.quiet) fmt::print(stderr, "({})\n", counted(done, "interaction"));
     return goes_on;
   }
 
@@ -82,6 +82,7 @@ Command net_repl_command() {
         (*job)();
       }};
   job->declare_rest(command);
+  job->common.declare(command);
   return command;
 }
 

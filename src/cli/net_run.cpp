@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/words.hpp"
 #include "cli/net.hpp"
 
 namespace lanewise::cli {
@@ -10,11 +11,12 @@ struct NetRun : NetInput {
   bool prints_statistics = false;
 
   void operator()() {
-    Run run(common);
+    Run run(common, {path});
     OutputFile* plot = plot_path.empty() ? nullptr : &run.output(plot_path, {".svg", ".png"}, {path});
     options.seed = common.seed;
-    options.stats = prints_statistics || plot != nullptr;
-    if (!common.json) options.print = [](std::string_view line) { print_result(std::string(line)); };
+    options.keep_statistics = prints_statistics || plot != nullptr;
+    if (!common.json && common.report_path.empty())
+      options.print = [](std::string_view line) { print_result(std::string(line)); };
     nets::Session session(options, run.context(), encoding);
     const nets::Statements statements = read(session, run);
     try {
@@ -23,7 +25,9 @@ struct NetRun : NetInput {
       // What has been printed is kept, in the form that was asked for.
       const NetResult result = session.result();
       run.print_notes(result.report);
-      if (common.json) Run(common).finish({{"output", result.output}, {"error", error.what()}}, "");
+      common.report_path.clear();
+      if (common.json || !result.output.empty())
+        Run(common).finish({{"output", result.output}, {"error", error.what()}}, result.output);
       throw;
     }
     const NetResult result = session.result();
@@ -39,22 +43,22 @@ struct NetRun : NetInput {
       if (plot != nullptr)
         plot->write(statistics_plot(*statistics, result.interactions).bytes_for(plot_path));
     }
-    run.finish(keys, "");
+    run.finish(keys, result.output);
   }
 };
 
 struct NetCheck : NetInput {
   void operator()() const {
-    Run run(common);
+    Run run(common, {path});
     nets::Session session(options, run.context(), encoding);
     const nets::Statements statements = read(session, run);
     const auto count = [&](nets::Action action) {
       return std::ranges::count(statements, action, &nets::Statement::action);
     };
     const auto rules = count(nets::Action::rule), own_nets = count(nets::Action::net);
-    run.finish({{"rules", rules}, {"nets", own_nets}},
-               fmt::format("{}: no faults in {} rule{} and {} net{}\n", path, rules, rules == 1 ? "" : "s",
-                           own_nets, own_nets == 1 ? "" : "s"));
+    run.finish(
+        {{"rules", rules}, {"nets", own_nets}},
+        fmt::format("{}: no faults in {} and {}\n", path, counted(rules, "rule"), counted(own_nets, "net")));
   }
 };
 
@@ -72,6 +76,7 @@ Command net_run_command() {
                "Show interactions, peak nodes and parallelism on stderr; slower, on one thread");
   command.text("--plot", "FILE", job->plot_path, "Draw that parallelism, as .svg or .png");
   job->declare_rest(command);
+  job->common.declare_with_report(command);
   return command;
 }
 
@@ -84,6 +89,7 @@ Command net_check_command() {
                   [job] { (*job)(); }};
   job->declare_program(command);
   job->declare_rest(command);
+  job->common.declare_with_report(command);
   return command;
 }
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/net.hpp"
-#include "map/figure/chart.hpp"
+#include "figure/chart.hpp"
 
 namespace lanewise::cli {
 namespace {

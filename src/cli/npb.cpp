@@ -59,7 +59,7 @@ Command npb_command() {
   command.choice(
       "--class", {"S", "W", "A", "B", "C"}, [job](std::size_t i) { job->size = i; },
       "The size, from S (default) to C");
-  job->common.declare(command);
+  job->common.declare_with_report(command);
   return command;
 }
 

@@ -59,7 +59,7 @@ Command probe_command() {
                   {},
                   [job] { (*job)(); }};
   command.flag("--quick", job->is_quick, "Short samples on little memory, which may stay in a cache");
-  job->common.declare(command);
+  job->common.declare_with_report(command);
   return command;
 }
 

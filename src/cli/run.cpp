@@ -4,12 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <cerrno>
+#include <cstring>
 
 #include "cli/profile.hpp"
 #include "fpga/simulator.hpp"
 #include "gpu/choose.hpp"
 #include "io/cells.hpp"
+#include "io/json_text.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -43,8 +45,9 @@ Ranks*& job_ranks() {
 }
 
 void print_result(const std::string& text) {
-  if (std::fputs(printable(text).c_str(), stdout) < 0 || std::fflush(stdout) != 0)
-    throw Error("could not write to standard output");
+  if (std::fputs(printable(text).c_str(), stdout) >= 0 && std::fflush(stdout) == 0) return;
+  if (errno == EPIPE) throw ClosedPipe();
+  throw Error(fmt::format("could not write to standard output: {}", std::strerror(errno)));
 }
 
 void CommonOptions::declare(Command& command) {
@@ -63,13 +66,18 @@ void CommonOptions::declare(Command& command) {
                "Where that trace goes, for Perfetto (default lanewise-trace.json)");
 }
 
+void CommonOptions::declare_with_report(Command& command) {
+  command.text("-o,--output", "FILE", report_path, "Also write the result, as .txt or .json");
+  declare(command);
+}
+
 void declare_checkpoint(Command& command, std::string& path, double& every_seconds) {
   command.text("--checkpoint", "FILE", path,
                "Save the run here now and then; the same command goes on from it");
   command.number("--checkpoint-every", 0, every_seconds, "Seconds between checkpoints (default 60)");
 }
 
-Run::Run(const CommonOptions& options)
+Run::Run(const CommonOptions& options, const std::vector<std::string>& inputs)
     : options_(options), context_(interruptible(options.context)), executor_(context_) {
   options_.quiet |= !ranks().is_first();
   if (options.profile || !options.trace_path.empty()) {
@@ -78,6 +86,7 @@ Run::Run(const CommonOptions& options)
     require_no_other_file(path);
     trace_.emplace();
   }
+  if (!options.report_path.empty()) report_file_ = &output(options.report_path, {".txt", ".json"}, inputs);
   // A missing device is reported before any long reading.
   if (context_.device == fpga::simulator_id) {
     fpga::require_simulator();
@@ -126,17 +135,15 @@ void Run::require_for_all_ranks(const std::string& path) const {
 OutputFile& Run::output(const std::string& path, const std::vector<std::string>& endings,
                         const std::vector<std::string>& inputs) {
   if (!ranks().is_first()) return outputs_.emplace_back();
-  if (std::ranges::count(endings, lower_case(std::filesystem::path(path).extension().string())) == 0) {
+  if (std::ranges::count(endings, ending_of(path)) == 0) {
     throw InputError(fmt::format("{}: the ending sets the format; use {}", path, fmt::join(endings, " or ")));
   }
-  if (std::ranges::any_of(inputs, [&](const std::string& input) { return same_file(path, input); }) ||
-      std::ranges::any_of(outputs_, [&](const OutputFile& other) { return same_file(path, other.path()); })) {
-    throw InputError(fmt::format("{}: this is also an input or another output; choose another path", path));
-  }
+  require_other_file(path, inputs);
+  for (const OutputFile& other : outputs_) require_other_file(path, {other.path()});
   return outputs_.emplace_back(path);
 }
 
-Table Run::read_table(const std::string& path, const ReadOptions& options) {
+Table Run::read_table(const std::string& path, const FileOptions& options) {
   require_for_all_ranks(path);
   Table table = lanewise::read_table(path, options, context_, extra_reader());
   absorb(table.report);
@@ -162,6 +169,8 @@ void Run::absorb(const Report& report) {
 
 void Run::finish(const Json& keys, const std::string& text) {
   if (trace_) trace_file_->write(trace_text(*trace_, device_));
+  if (report_file_ != nullptr)
+    report_file_->write(ending_of(report_file_->path()) == ".json" ? json_text(keys, 2) + "\n" : text);
   executor_.timed("write", [&] {
     for (OutputFile& file : outputs_) file.finish();
     executor_.check_cancelled();
@@ -187,7 +196,7 @@ void Run::finish(const Json& keys, const std::string& text) {
     object["profile"] = profile.keys;
     if (!options_.json) fmt::print(stderr, "{}trace: {}\n\n", profile.text, trace_file_->path());
   }
-  print_result(options_.json ? object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n" : text);
+  print_result(options_.json ? json_text(object, 2) + "\n" : text);
 }
 
 }  // namespace lanewise::cli

@@ -29,7 +29,9 @@ Ranks*& job_ranks();
 
 /// Without control characters other than tabs and line ends, so that users' text cannot drive the terminal.
 std::string printable(std::string text);
-/// That, to the standard output.
+/// Whoever read the standard output has all they want, as `head` does.
+struct ClosedPipe : std::exception {};
+/// Prints what is `printable`, to the standard output.
 void print_result(const std::string& text);
 
 struct CommonOptions {
@@ -39,15 +41,19 @@ struct CommonOptions {
   bool json = false;
   bool profile = false;
   std::string trace_path;
+  std::string report_path;
 
   void declare(Command& command);
+  /// With -o, for a command whose only result is what it prints.
+  void declare_with_report(Command& command);
 };
 
 void declare_checkpoint(Command& command, std::string& path, double& every_seconds);
 
 class Run {
  public:
-  explicit Run(const CommonOptions& options);
+  /// The report may not replace any of the `inputs`.
+  explicit Run(const CommonOptions& options, const std::vector<std::string>& inputs = {});
   ~Run();
 
   const Context& context() const { return context_; }
@@ -65,11 +71,12 @@ class Run {
                      const std::vector<std::string>& inputs);
 
   /// Reads any format, and prints the reader's notes.
-  Table read_table(const std::string& path, const ReadOptions& options = {});
+  Table read_table(const std::string& path, const FileOptions& options = {});
 
   /// Takes over a call's stages, and prints those of its notes that are new.
   void absorb(const Report& report);
   void print_notes(const Report& report);
+  void note(std::string text) { print_notes({{}, {}, {std::move(text)}}); }
 
   /// Commits the outputs, then prints `keys` with the common ones if --json was given, and else `text`.
   void finish(const Json& keys, const std::string& text);
@@ -94,6 +101,7 @@ class Run {
   std::list<OutputFile> outputs_;
   std::optional<Trace> trace_;
   OutputFile* trace_file_ = nullptr;
+  OutputFile* report_file_ = nullptr;
 };
 
 }  // namespace lanewise::cli

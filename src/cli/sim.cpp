@@ -18,7 +18,7 @@ struct SimJob {
     return simulate(path, options, run.context());
   } catch (const Cancelled&) {
     if (std::filesystem::exists(options.checkpoint))
-      run.print_notes({"cpu", {}, {fmt::format("The same command goes on from {}.", options.checkpoint)}});
+      run.note(fmt::format("The same command goes on from {}.", options.checkpoint));
     throw;
   }
 

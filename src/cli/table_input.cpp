@@ -5,15 +5,14 @@
 #include <algorithm>
 #include <sstream>
 
-#include "base/memory.hpp"
 #include "graph/jobs.hpp"
 #include "io/assemble.hpp"
 #include "io/cells.hpp"
 #include "io/column.hpp"
+#include "io/column_names.hpp"
 #include "io/parse.hpp"
 #include "io/sparse.hpp"
 #include "map/match.hpp"
-#include "tsne/resources.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -117,7 +116,7 @@ void TableInput::declare(Command& command) {
   declare_reading(command, reading);
 }
 
-void declare_reading(Command& command, ReadOptions& reading) {
+void declare_reading(Command& command, FileOptions& reading) {
   command.text("--sheet", "NAME", reading.sheet, "Of a workbook (default: the first)");
   command.count(
       "--skip", 0, 1'000'000, [&reading](std::size_t lines) { reading.skip = lines; },
@@ -134,7 +133,7 @@ void declare_reading(Command& command, ReadOptions& reading) {
   command.text("--encoding", "NAME", reading.encoding, "Such as windows-1252 or UTF-16 (default UTF-8)");
 }
 
-graph::GraphFile read_graph_file(const std::string& path, const ReadOptions& reading, Run& run) {
+graph::GraphFile read_graph_file(const std::string& path, const FileOptions& reading, Run& run) {
   graph::GraphFile file = run.executor().timed(
       "read", [&] { return graph::read_graph(path, reading, extra_reader(), run.executor()); });
   run.print_notes(run.executor().report());
@@ -191,42 +190,6 @@ PreparedTables TableInput::read_and_prepare(Run& run) {
   run.print_notes(executor.report());
   if (!labels_path.empty()) executor.timed("read", [&] { attach_labels(both.table, *this, run); });
   return both;
-}
-
-void declare_tsne_options(Command& command, TsneOptions& options, bool takes_distances) {
-  command.number("--perplexity", 1, options.perplexity,
-                 "About how many neighbours each row attends to (default 30)");
-  command.count(
-      "--pca", 0, SIZE_MAX, [&options](std::size_t n) { options.pca = n; },
-      "Principal components to use; 0 keeps every column (default 50)");
-  command.count_or_auto("--iterations", options.iterations, "auto stops when the map has settled (default)");
-  command.choice(
-      "--reorder", {"auto", "none"}, [&options](std::size_t i) { options.reorder = i == 0; },
-      "Renumber rows so that neighbours lie together, for speed (default auto)");
-  command.choice(
-      "--multilevel", {"auto", "none"}, [&options](std::size_t i) { options.multilevel = i == 0; },
-      "Start a large map from one of merged rows, for speed (default auto)");
-  command.flag("--preview", options.preview, "A quick, rough map of a large table");
-  declare_checkpoint(command, options.checkpoint, options.checkpoint_seconds);
-  std::vector<std::string> metrics{"euclidean", "cosine"};
-  if (takes_distances) metrics.emplace_back("precomputed");
-  command.choice(
-      "--metric", metrics,
-      [&options](std::size_t i) {
-        options.metric = i == 1 ? Metric::cosine : Metric::euclidean;
-        options.precomputed = i == 2;
-      },
-      "What makes rows alike (default euclidean)");
-}
-
-void announce_memory(std::size_t rows, std::size_t columns, const TsneOptions& options, bool keeps_points,
-                     Run& run) {
-  const double bytes = tsne_memory(rows, columns, options, keeps_points);
-  if (bytes < 1e9 || bytes > static_cast<double>(usable_memory())) return;
-  run.print_notes({"cpu",
-                   {},
-                   {fmt::format("On the CPU {} takes about {:.1f} GB beside the table.",
-                                run.ranks().is_alone() ? "this" : "each rank", bytes / 1e9)}});
 }
 
 std::vector<double> read_weights(const Table& table, const std::string& name) {

@@ -24,7 +24,7 @@ struct TableInput {
   std::string path;
   std::string labels_path;
   std::string reference_path;
-  ReadOptions reading;
+  FileOptions reading;
   /// Holds the choice of columns and their scaling.
   MapOptions options;
   bool scale_is_given = false;
@@ -47,16 +47,9 @@ struct TableInput {
 };
 
 /// How a file of rows is laid out.
-void declare_reading(Command& command, ReadOptions& reading);
+void declare_reading(Command& command, FileOptions& reading);
 
-graph::GraphFile read_graph_file(const std::string& path, const ReadOptions& reading, Run& run);
-
-/// The options of t-SNE itself, which `map` has too.
-void declare_tsne_options(Command& command, TsneOptions& options, bool takes_distances = false);
-
-/// Says what a large run will take, before it starts.
-void announce_memory(std::size_t rows, std::size_t columns, const TsneOptions& options, bool keeps_points,
-                     Run& run);
+graph::GraphFile read_graph_file(const std::string& path, const FileOptions& reading, Run& run);
 
 /// The column that --weights names.
 std::vector<double> read_weights(const Table& table, const std::string& name);

@@ -18,6 +18,9 @@ void declare_tree_input(Command& command, TableInput& input, const std::string& 
   std::erase_if(command.options, [](const Option& option) {
     return option.names == "--scale" || option.names == "--log" || option.names == "--fill";
   });
+  command.choice(
+      "--scale", {"auto", "none", "standard"}, [](std::size_t) {},
+      "Changes nothing: a tree needs no common unit");
   std::ranges::find(command.options, "--label", &Option::names)->help = label_help;
 }
 

@@ -7,6 +7,7 @@
 #include "cli/tree.hpp"
 #include "io/cells.hpp"
 #include "io/column.hpp"
+#include "io/column_names.hpp"
 #include "map/select.hpp"
 
 namespace lanewise::cli {

@@ -8,6 +8,7 @@
 #include "cli/tree.hpp"
 #include "io/cells.hpp"
 #include "io/column.hpp"
+#include "io/column_names.hpp"
 #include "io/match.hpp"
 #include "io/sparse.hpp"
 #include "io/write.hpp"
@@ -46,7 +47,7 @@ class Predictions {
 
   void write(OutputFile& file, const Executor& executor) const {
     if (!are_words_) return write_matrix(file, numbers_.view(), names_, names_.size() == 1, executor);
-    if (lower_case(file.path()).ends_with(".npy"))
+    if (ending_of(file.path()) == ".npy")
       throw InputError(fmt::format("{}: the classes are words, which need .csv or .tsv", file.path()));
     std::vector<Column> columns{{names_[0], ColumnType::category, {}, classes_, tree_.classes, {}}};
     for (std::size_t c = 1; c < names_.size(); ++c)

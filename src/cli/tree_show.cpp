@@ -23,7 +23,7 @@ struct TreeShow {
       keys["text"] = tree_text(tree, max_depth.value_or(SIZE_MAX));
       return run.finish(keys, keys["text"]);
     }
-    const bool draws = lower_case(output).ends_with(".svg");
+    const bool draws = ending_of(output) == ".svg";
     constexpr std::size_t most_drawn_nodes = 255, drawn_depth = 6;
     if (draws && !max_depth && tree.nodes.size() > most_drawn_nodes) {
       max_depth = drawn_depth;

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include "cli/table_input.hpp"
+#include "cli/tsne_options.hpp"
+#include "io/column_names.hpp"
 #include "io/match.hpp"
 #include "io/write.hpp"
 #include "map/match.hpp"

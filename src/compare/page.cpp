@@ -1,4 +1,5 @@
 #include "compare/explain.hpp"
+#include "io/json_text.hpp"
 #include "page/shell.hpp"
 
 namespace lanewise::compare {
@@ -22,7 +23,7 @@ std::string report_page(const Results& results, const std::vector<std::string>& 
   data["labels"] = labels_of(results), data["slower"] = slower, data["workloads"] = Json::array();
   for (const std::string& name : workload_names(results))
     data["workloads"].push_back({{"name", name}, {"explanation", explanation(results, name)}});
-  return report_shell.wrap(data.dump(-1, ' ', false, Json::error_handler_t::replace), {});
+  return report_shell.wrap(json_text(data), {});
 }
 
 }  // namespace lanewise::compare

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/words.hpp"
 #include "io/cells.hpp"
 
 namespace lanewise::compare {
@@ -83,9 +84,7 @@ Results results_of(std::string_view text) {
   const Json model = model_file();
   require_types(json.at(results_key), model[results_key], results_key);
   if (json.at(results_key).get<double>() != results_format) {
-    throw InputError(
-        fmt::format("the file has format version {}, and this lanewise reads up to {}; upgrade lanewise",
-                    excerpt(json.at(results_key).dump()), results_format));
+    throw InputError(unknown_format("the file", excerpt(json.at(results_key).dump()), results_format));
   }
   require_types(json.at("devices"), model["devices"], "devices");
   if (json.at("devices").empty() || json.at("devices").size() > most_devices)

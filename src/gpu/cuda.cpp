@@ -2,6 +2,8 @@
 // and its default stream.
 #include <fmt/core.h>
 
+#include <climits>
+
 #include "gpu/driver.hpp"
 #include "gpu/nvrtc.hpp"
 
@@ -129,7 +131,8 @@ FoundDevice describe(int ordinal, int driver_version) {
   found.compute_units = attribute(cuda::multiprocessor_count);
   const int capability = 10 * attribute(cuda::capability_major) + attribute(cuda::capability_minor);
   try {
-    const Nvrtc compiler(driver_version / 1000);
+    // NVRTC 13 starts at sm_75.
+    const Nvrtc compiler(std::min(driver_version / 1000, capability < 75 ? 12 : INT_MAX));
     const std::string architecture = compiler.architecture_for(capability);
     if (architecture.empty()) {
       throw Error(fmt::format("NVRTC {} has dropped sm_{}; install an older one, or use --device opencl",

@@ -43,7 +43,7 @@ struct OpenClApi {
   FIND(clReleaseKernel);
   FIND(clSetKernelArg);
   FIND(clEnqueueNDRangeKernel);
-  FIND(clEnqueueMarkerWithWaitList);
+  FIND(clEnqueueFillBuffer);
   FIND(clWaitForEvents);
   FIND(clGetEventProfilingInfo);
   FIND(clReleaseEvent);
@@ -155,7 +155,12 @@ class OpenClDriver final : public Driver {
 
   Mark mark() override {
     cl_event event = nullptr;
-    succeed(opencl().clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &event), "start a timer");
+    // Intel's driver stamps a marker when it is queued, but a fill when the work before it has ended.
+    const cl_uint zero = 0;
+    if (!tick_) tick_ = allocate(sizeof zero);
+    succeed(opencl().clEnqueueFillBuffer(queue_.get(), static_cast<cl_mem>(tick_.get()), &zero, sizeof zero,
+                                         0, sizeof zero, 0, nullptr, &event),
+            "start a timer");
     Mark made(event, opencl().clReleaseEvent);
     succeed(opencl().clFlush(queue_.get()), "start a timer");
     return made;
@@ -187,6 +192,7 @@ class OpenClDriver final : public Driver {
   cl_device_id device_;
   std::shared_ptr<_cl_context> context_;
   std::shared_ptr<_cl_command_queue> queue_;
+  Handle tick_;
 };
 
 template <class T>

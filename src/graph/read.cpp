@@ -37,7 +37,7 @@ std::size_t comment_lines(std::string_view text) {
   return text.empty() ? 0 : count;
 }
 
-ListedEdges read_edges(const Source& source, ReadOptions options, const ExtraReader& read_extra,
+ListedEdges read_edges(const Source& source, FileOptions options, const ExtraReader& read_extra,
                        Executor& executor) {
   Source text;
   if (find_signature(source.bytes) == nullptr && !is_npy(source.bytes)) {
@@ -68,7 +68,7 @@ ListedEdges read_edges(const Source& source, ReadOptions options, const ExtraRea
 
 }  // namespace
 
-GraphFile read_graph(const std::string& path, const ReadOptions& options, const ExtraReader& read_extra,
+GraphFile read_graph(const std::string& path, const FileOptions& options, const ExtraReader& read_extra,
                      Executor& executor) {
   // Far lighter edges would vanish in float32.
   constexpr double lightest = 1e-12;

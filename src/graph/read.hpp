@@ -19,7 +19,7 @@ struct GraphFile {
   }
 };
 
-GraphFile read_graph(const std::string& path, const ReadOptions& options, const ExtraReader& read_extra,
+GraphFile read_graph(const std::string& path, const FileOptions& options, const ExtraReader& read_extra,
                      Executor& executor);
 
 }  // namespace lanewise::graph

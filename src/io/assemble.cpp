@@ -28,14 +28,15 @@ Column text_column(std::string name, std::vector<std::string_view> cells) {
   return {std::move(name), ColumnType::text, {}, {}, {}, std::move(cells)};
 }
 
-std::size_t make_names_unique(std::vector<Column>& columns) {
+std::vector<std::pair<std::string, std::string>> make_names_unique(std::vector<Column>& columns) {
   std::unordered_set<std::string> taken;
-  std::size_t renamed = 0;
+  std::vector<std::pair<std::string, std::string>> renamed;
   for (std::size_t c = 0; c < columns.size(); ++c) {
     std::string& name = columns[c].name;
     if (name.empty()) name = unnamed_column(c);
-    renamed += taken.count(name);
+    const std::string given = name;
     while (!taken.insert(name).second) name += fmt::format("_{}", c + 1);
+    if (name != given) renamed.emplace_back(given, name);
   }
   return renamed;
 }

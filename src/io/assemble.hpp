@@ -26,7 +26,8 @@ void start_with_matrix(Table& table, const MatrixView& matrix);
 /// Every cell counts as written, even "NA".
 Column text_column(std::string name, std::vector<std::string_view> cells);
 
-/// Gives nameless columns their number, and so too those whose name is taken. Returns how many were taken.
-std::size_t make_names_unique(std::vector<Column>& columns);
+/// Gives nameless columns their number, and so too those whose name is taken. Returns the latter's names,
+/// before and after.
+std::vector<std::pair<std::string, std::string>> make_names_unique(std::vector<Column>& columns);
 
 }  // namespace lanewise

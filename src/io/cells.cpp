@@ -4,6 +4,7 @@
 #include <array>
 
 #include "io/quantity.hpp"
+#include "io/utf8.hpp"
 
 namespace lanewise {
 namespace {
@@ -111,7 +112,7 @@ std::string lower_case(std::string_view text) {
 
 std::string excerpt(std::string_view text) {
   std::size_t length = std::min<std::size_t>(text.size(), 60);
-  while (length < text.size() && (text[length] & 0xC0) == 0x80) ++length;
+  while (length < text.size() && continues_character(text[length])) ++length;
   std::string shown(text.substr(0, length));
   std::ranges::replace_if(
       shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');

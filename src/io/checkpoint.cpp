@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "base/view.hpp"
+#include "base/words.hpp"
 #include "io/cells.hpp"
 
 namespace lanewise {
@@ -82,9 +83,7 @@ void Checkpoint::check_header() const {
     throw InputError(
         fmt::format("this is not a checkpoint of `lanewise {}`; choose another path", kind_.command));
   if (version->second != checkpoint_format) {
-    throw InputError(fmt::format(
-        "the checkpoint has format version {}, and this lanewise reads up to {}; upgrade lanewise",
-        excerpt(version->second), checkpoint_format));
+    throw InputError(unknown_format("the checkpoint", excerpt(version->second), checkpoint_format));
   }
   Fingerprint found, differing;
   for (const auto& [key, hash] : stored_.metadata)

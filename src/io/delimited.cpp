@@ -8,10 +8,11 @@
 #include <algorithm>
 #include <cmath>
 #include <tuple>
-#include <unordered_set>
 #include <utility>
 
 #include "base/view.hpp"
+#include "base/words.hpp"
+#include "io/assemble.hpp"
 #include "io/cells.hpp"
 #include "io/chunk.hpp"
 #include "io/classify.hpp"
@@ -56,7 +57,7 @@ std::vector<Chunk> cut_chunks(std::string_view text, const Dialect& dialect, std
   const std::size_t width = dialect.names.size();
   const bool is_last = end_of_line(text.bytes, fault.offset) == text.bytes.size();
   throw InputError(fmt::format(
-      "{}: {} cell{}, but line {} has {}; {}{}", place, fault.cells, fault.cells == 1 ? "" : "s",
+      "{}: {}, but line {} has {}; {}{}", place, counted(fault.cells, "cell"),
       line_at(text.bytes, dialect.first_record), width,
       fault.cells > width ? "put quotes around cells that hold the delimiter, or pass --delimiter"
       : is_last           ? "the file seems to be cut off there, so save it again or delete the line"
@@ -157,18 +158,11 @@ bool is_nameless_and_empty(const Column& column, std::size_t rows) {
 
 void name_columns(std::vector<Column>& columns, Notes& notes) {
   constexpr std::size_t most_noted = 5;
-  std::unordered_set<std::string> taken;
-  std::size_t renamed = 0;
-  for (std::size_t c = 0; c < columns.size(); ++c) {
-    std::string& name = columns[c].name;
-    if (name.empty()) name = unnamed_column(c);
-    const std::string given = name;
-    while (!taken.insert(name).second) name += fmt::format("_{}", c + 1);
-    if (name != given && ++renamed <= most_noted)
-      notes.push_back(fmt::format("A second column '{}' is now '{}'.", excerpt(given), excerpt(name)));
-  }
-  if (renamed > most_noted)
-    notes.push_back(fmt::format("{} more are renamed likewise.", renamed - most_noted));
+  const auto renamed = make_names_unique(columns);
+  for (const auto& [given, name] : std::span(renamed).first(std::min(renamed.size(), most_noted)))
+    notes.push_back(fmt::format("A second column '{}' is now '{}'.", excerpt(given), excerpt(name)));
+  if (renamed.size() > most_noted)
+    notes.push_back(fmt::format("{} more are renamed likewise.", renamed.size() - most_noted));
 }
 
 void note_oddities(const Body& body, const Dialect& dialect, Notes& notes) {

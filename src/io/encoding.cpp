@@ -7,6 +7,7 @@
 
 #include "base/buffer.hpp"
 #include "io/records.hpp"
+#include "io/utf8.hpp"
 
 namespace lanewise {
 namespace {
@@ -29,7 +30,7 @@ std::size_t convert(std::string_view bytes, const std::string& from, const char*
 /// The offset of the first byte that is NUL or not UTF-8, or the size.
 std::size_t valid_length(std::string_view text, const Executor& executor) {
   const auto character_start = [&](std::size_t at) {
-    for (int step = 0; step < 3 && at > 0 && at < text.size() && (text[at] & 0xC0) == 0x80; ++step) ++at;
+    for (int step = 0; step < 3 && at > 0 && at < text.size() && continues_character(text[at]); ++step) ++at;
     return at;
   };
   const auto faults = executor.map_chunks(text.size(), 1 << 16, [&](std::size_t begin, std::size_t end) {

@@ -8,6 +8,7 @@
 #include "io/cells.hpp"
 #include "io/records.hpp"
 #include "io/sample.hpp"
+#include "io/utf8.hpp"
 
 namespace lanewise {
 namespace {
@@ -123,7 +124,7 @@ template <class Visit>
 void for_each_mark(std::string_view line, const Visit& visit) {
   std::size_t position = 0;
   for (const char byte : line) {
-    if ((byte & 0xC0) == 0x80) continue;
+    if (continues_character(byte)) continue;
     if (byte != ' ') visit(position);
     ++position;
   }
@@ -203,8 +204,8 @@ void cut_at_spans(std::string_view line, const std::vector<Span>& spans, Cells& 
   std::size_t position = 0, at = 0;
   for (const Span& span : spans) {
     const std::size_t begin = at;
-    for (; at < line.size() && (position < span.end || (line[at] & 0xC0) == 0x80); ++at)
-      position += (line[at] & 0xC0) != 0x80 ? 1 : 0;
+    for (; at < line.size() && (position < span.end || continues_character(line[at])); ++at)
+      position += !continues_character(line[at]) ? 1 : 0;
     cells.push_back(unmarked(line.substr(begin, at - begin)));
   }
 }

@@ -42,7 +42,7 @@ MarketHeader read_market_header(const Source& text, std::size_t most_columns) {
   header.body = text.bytes;
   std::string_view line = take_line(header.body);
   read_banner(text, line, header);
-  while (line.starts_with('%')) line = take_line(header.body);
+  while (trim_spaces(line).starts_with('%')) line = take_line(header.body);
   header.size_line = line;
   const auto require = [&](bool holds, std::string_view cause) {
     if (!holds) refuse_line(text, header.size_line, cause);
@@ -140,7 +140,10 @@ Table read_all_cells(const Source& text, const MarketHeader& header, const Execu
 
 bool is_matrix_market(std::string_view text) {
   text = text.substr(0, 100);
-  return lower_case(take_line(text)).starts_with("%%matrixmarket");
+  std::string_view line = take_line(text);
+  const std::string word = lower_case(take_field(line));
+  // The Network Repository's files have one percent sign.
+  return word.starts_with("%%matrixmarket") || word == "%matrixmarket";
 }
 
 Table read_matrix_market(const Source& text, const Executor& executor) {

@@ -9,18 +9,24 @@
 #include <utility>
 
 #include "base/trace.hpp"
+#include "io/cells.hpp"
 #include "lanewise/context.hpp"
 
 namespace lanewise {
 
 namespace fs = std::filesystem;
 
-bool same_file(const std::string& a, const std::string& b) {
+std::string ending_of(const std::string& path) { return lower_case(fs::path(path).extension().string()); }
+
+void require_other_file(const std::string& path, const std::vector<std::string>& taken) {
   std::error_code ignored;
-  const auto resolved = [&](const std::string& path) {
-    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  const auto resolved = [&](const std::string& own) {
+    return fs::weakly_canonical(fs::absolute(own, ignored), ignored);
   };
-  return !b.empty() && resolved(a) == resolved(b == "-" ? "/dev/stdin" : b);
+  for (const std::string& other : taken) {
+    if (!other.empty() && resolved(path) == resolved(other == "-" ? "/dev/stdin" : other))
+      throw InputError(fmt::format("{}: this is also an input or another output; choose another path", path));
+  }
 }
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {

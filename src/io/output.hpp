@@ -5,11 +5,16 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace lanewise {
 
-/// Through links too. `b` may be empty, or "-" for the standard input.
-bool same_file(const std::string& a, const std::string& b);
+/// Such as ".csv", in lower case.
+std::string ending_of(const std::string& path);
+
+/// Refuses a path that names one of these files, also through links. They may be empty, or "-" for the
+/// standard input.
+void require_other_file(const std::string& path, const std::vector<std::string>& taken);
 
 /// Writes to a hidden file beside the target, which `commit` renames. Without a commit, nothing changes.
 class OutputFile {

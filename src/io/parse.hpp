@@ -8,14 +8,23 @@
 
 namespace lanewise {
 
-/// Reads a format that needs one of the Python package's extras: "parquet", "xlsx" or "h5ad".
-using ExtraReader = std::function<Table(std::string_view extra, const Source&, const ReadOptions&)>;
+/// With what only the Python package's readers can use.
+struct FileOptions : ReadOptions {
+  FileOptions(ReadOptions common = {}, std::string own_sheet = {})
+      : ReadOptions(std::move(common)), sheet(std::move(own_sheet)) {}
 
-Table read_table(const std::string& path, const ReadOptions& options, const Context& context,
+  /// Of a workbook; the first if empty.
+  std::string sheet;
+};
+
+/// Reads a format that needs one of the Python package's extras: "parquet", "xlsx" or "h5ad".
+using ExtraReader = std::function<Table(std::string_view extra, const Source&, const FileOptions&)>;
+
+Table read_table(const std::string& path, const FileOptions& options, const Context& context,
                  const ExtraReader& read_extra);
 
 /// Only the formats that are one file. It does not transpose.
-Table parse_source(const Source& source, const ReadOptions& options, const Context& context,
+Table parse_source(const Source& source, const FileOptions& options, const Context& context,
                    const ExtraReader& read_extra = {});
 
 }  // namespace lanewise

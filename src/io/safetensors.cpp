@@ -31,7 +31,7 @@ Safetensors parse_safetensors(std::string_view bytes) {
     const auto header = nlohmann::json::parse(bytes.substr(0, length));
     for (const auto& [name, entry] : header.items()) {
       if (name == "__metadata__") {
-        entry.get_to(content.metadata);
+        if (!entry.is_null()) entry.get_to(content.metadata);
         continue;
       }
       const auto whole = [](const nlohmann::json& value) { return value.get_ref<const std::uint64_t&>(); };

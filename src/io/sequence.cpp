@@ -9,7 +9,7 @@
 
 namespace lanewise {
 
-SequenceFile read_sequences(const std::string& path, const std::string& encoding, const Context& context) {
+SequenceFile read_sequences(const std::string& path, const SequenceOptions& options, const Context& context) {
   Executor executor(context);
   std::vector<Sequence> sequences = executor.timed("read", [&] {
     Source source = open_source(path, executor);
@@ -17,7 +17,7 @@ SequenceFile read_sequences(const std::string& path, const std::string& encoding
       throw InputError(fmt::format("{}: this is {}; {}", source.name, format->kind,
                                    format->kind.starts_with("packed") ? format->remedy : "save it as FASTA"));
     }
-    const Source text = as_utf8(std::move(source), encoding, executor);
+    const Source text = as_utf8(std::move(source), options.encoding, executor);
     std::optional<Sequence> positions = parse_position_scores(text, executor);
     return positions ? std::vector{std::move(*positions)} : parse_fasta(text, executor);
   });

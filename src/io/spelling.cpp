@@ -2,20 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+
+#include "io/utf8.hpp"
 
 namespace lanewise {
 namespace {
-
-char32_t take_code_point(std::string_view& text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const auto ones = static_cast<std::size_t>(std::countl_one(lead));
-  const std::size_t length = std::clamp<std::size_t>(ones, 1, text.size());
-  char32_t code = lead & (0xFF >> ones);
-  for (std::size_t i = 1; i < length; ++i) code = code << 6 | (text[i] & 0x3F);
-  text.remove_prefix(length);
-  return code;
-}
 
 char32_t plain_form(char32_t c) {
   const auto within = [&](char32_t first, char32_t last) { return c >= first && c <= last; };
@@ -57,7 +48,7 @@ constexpr std::array<Accent, 13> accents{{{U'\u0300', U"àèìòù", U"aeiou"},
 std::u32string spelling_key(std::string_view text) {
   std::u32string key;
   while (!text.empty()) {
-    const char32_t c = plain_form(take_code_point(text));
+    const char32_t c = plain_form(take_character(text));
     const auto* accent = std::ranges::find(accents, c, &Accent::mark);
     if (accent != accents.end() && !key.empty() && accent->bare.find(key.back()) != std::u32string::npos) {
       key.back() = accent->joined[accent->bare.find(key.back())];

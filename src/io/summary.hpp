@@ -1,4 +1,4 @@
-// Looking into a table: its columns' ranges, a column by name, a cell as text.
+// Looking into a table: its columns' ranges, and a cell as text.
 #pragma once
 
 #include <cstddef>
@@ -31,15 +31,6 @@ std::vector<ColumnSummary> summarize(const Table& table, Ranks& ranks, const Exe
 
 /// Names the first infinite cell of a column that has one.
 [[noreturn]] void refuse_infinities(const Table& table, const Column& column);
-
-/// Case matters only where it tells two columns apart. `option` names the asker in the error.
-std::size_t find_column(const Table& table, std::string_view name, std::string_view option);
-
-/// Such as "'a', 'b' and 7 more".
-std::string list_columns(const Table& table, const std::vector<std::size_t>& columns);
-
-/// "id", "Customer ID", "user_id", "PassengerId", "Invoice No.", "zip code", "index" and their like.
-bool is_named_like_id(std::string_view name);
 
 /// Empty for a missing cell. Numbers take the fewest digits that give them back.
 std::string cell_text(const Column& column, std::size_t row);

@@ -35,7 +35,7 @@ Table parse_text(const Source& text, const ReadOptions& options, Executor& execu
   return read_delimited(text, options, executor);
 }
 
-Table parse(const Source& source, const ReadOptions& options, const ExtraReader& read_extra,
+Table parse(const Source& source, const FileOptions& options, const ExtraReader& read_extra,
             Executor& executor) {
   const Signature* format = find_signature(source.bytes);
   if (format != nullptr && (format->extra.empty() || !read_extra)) refuse_format(source, *format);
@@ -53,7 +53,7 @@ Table parse(const Source& source, const ReadOptions& options, const ExtraReader&
   return table;
 }
 
-Table read_path(const std::string& path, const ReadOptions& options, const ExtraReader& read_extra,
+Table read_path(const std::string& path, const FileOptions& options, const ExtraReader& read_extra,
                 Executor& executor) {
   std::error_code ignored;
   const bool is_folder = std::filesystem::is_directory(path, ignored);
@@ -74,7 +74,7 @@ Table read_path(const std::string& path, const ReadOptions& options, const Extra
 
 }  // namespace
 
-Table parse_source(const Source& source, const ReadOptions& options, const Context& context,
+Table parse_source(const Source& source, const FileOptions& options, const Context& context,
                    const ExtraReader& read_extra) {
   Executor executor(context);
   Table table = parse(source, options, read_extra, executor);
@@ -82,7 +82,7 @@ Table parse_source(const Source& source, const ReadOptions& options, const Conte
   return table;
 }
 
-Table read_table(const std::string& path, const ReadOptions& options, const Context& context,
+Table read_table(const std::string& path, const FileOptions& options, const Context& context,
                  const ExtraReader& read_extra) {
   if (options.decimal && options.decimal != '.' && options.decimal != ',') {
     throw InputError("--decimal must be '.' or ','");

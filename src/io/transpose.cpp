@@ -7,6 +7,7 @@
 #include "io/assemble.hpp"
 #include "io/cells.hpp"
 #include "io/column.hpp"
+#include "io/column_names.hpp"
 #include "io/delimited.hpp"
 #include "io/match.hpp"
 #include "io/sparse.hpp"
@@ -144,7 +145,7 @@ Table transposed(const Table& table, const std::string& names_column, Executor& 
     turned.columns.push_back(text_column(names_column, {held.begin(), held.end()}));
     turned.columns.back().is_annotation = true;
   }
-  if (const std::size_t twins = make_names_unique(turned.columns); twins > 0)
+  if (const std::size_t twins = make_names_unique(turned.columns).size(); twins > 0)
     executor.note(fmt::format("{} name(s) occur twice; the later column has its number added.", twins));
   return turned;
 }

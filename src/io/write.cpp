@@ -57,7 +57,7 @@ void append_text_between_tabs(std::string& line, const std::string& text) {
 
 void write_delimited(OutputFile& file, std::span<const Column* const> columns, std::size_t rows,
                      const Executor& executor) {
-  const char delimiter = lower_case(file.path()).ends_with(".tsv") ? '\t' : ',';
+  const char delimiter = ending_of(file.path()) == ".tsv" ? '\t' : ',';
   std::string header;
   for (const Column* column : columns) {
     append_text(header, column->name);
@@ -96,7 +96,7 @@ void write_npy(OutputFile& file, const MatrixView& matrix, std::span<const std::
 
 void write_matrix(OutputFile& file, const MatrixView& matrix, const std::vector<std::string>& names,
                   bool flat, const Executor& executor) {
-  if (lower_case(file.path()).ends_with(".npy")) {
+  if (ending_of(file.path()) == ".npy") {
     const std::size_t axes[] = {matrix.rows, matrix.columns};
     return write_npy(file, matrix, std::span(axes, flat ? 1 : 2));
   }

@@ -105,13 +105,15 @@ KMeansResult kmeans(const DataView& data, const KMeansOptions& options, const Co
   return result;
 }
 
-KMeansResult assign_to_centers(const DataView& data, const KMeansOptions& options, const Context& context) {
+KMeansResult assign_to_centers(const DataView& data, const MatrixView& given_centers,
+                               const AssignOptions& options, const Context& context) {
   gpu::require_cpu(context, "assigning rows to centres");
   Executor executor(context);
   KMeansResult result;
   executor.timed("assign", [&] {
-    const Points points(frame_for(data, options, executor), options.weights, options.metric);
-    const NormalizedRows given = points.with_data(options.init.value_or(MatrixView()));
+    const KMeansOptions start{.init = given_centers, .metric = options.metric, .weights = options.weights};
+    const Points points(frame_for(data, start, executor), options.weights, options.metric);
+    const NormalizedRows given = points.with_data(given_centers);
     const Matrix<float> centers = given.load_all(executor);
     Buffer<std::uint32_t> labels(points.rows());
     Trace::count(make_assigner(points, executor)->assign(centers, {}, labels) + points.work_of_pass(1));
@@ -130,10 +132,7 @@ std::vector<double> distances_to_centers(const DataView& data, const MatrixView&
                                          const Context& context) {
   gpu::require_cpu(context, "measuring distances to centres");
   const Executor executor(context);
-  KMeansOptions options;
-  options.init = centers;
-  options.metric = metric;
-  const NormalizedRows points = frame_for(data, options, executor);
+  const NormalizedRows points = frame_for(data, {.init = centers, .metric = metric}, executor);
   const Targets targets(points, points.with_data(centers).load_all(executor));
   std::vector<double> distances(points.rows() * centers.rows);
   executor.parallel_for(points.rows(), 64, [&](std::size_t begin, std::size_t end) {

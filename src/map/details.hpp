@@ -8,7 +8,6 @@
 #include "base/buffer.hpp"
 #include "lanewise/map.hpp"
 #include "map/condition.hpp"
-#include "map/recipe.hpp"
 
 namespace lanewise {
 
@@ -17,7 +16,6 @@ struct MapDetails {
 
   /// The table's columns that shaped the map, one for each ingredient.
   std::vector<std::size_t> columns;
-  Recipe recipe;
   /// For each cluster, the conditions of its rule. Each names a column of the table.
   std::vector<std::vector<Condition>> conditions;
   /// For each row, its nearest other rows in the data, nearest first. Of equal rows, only the first is

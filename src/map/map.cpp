@@ -4,6 +4,7 @@
 
 #include "blocks/pca.hpp"
 #include "gpu/choose.hpp"
+#include "io/column_names.hpp"
 #include "kmeans/cluster.hpp"
 #include "map/details.hpp"
 #include "map/labels.hpp"
@@ -19,6 +20,21 @@
 
 namespace lanewise {
 namespace {
+
+void judge_map(const Matrix<float>& points, const Embedding& embedding, const Matrix<float>& centers,
+               const Groups& clusters, const Random& random, MapResult& result, MapDetails& details,
+               Executor& executor) {
+  executor.progress("trust", 0);
+  Recall recall = measure_recall(embedding, executor);
+  result.neighbors_kept = recall.share;
+  details.neighbors = std::move(recall.neighbors);
+  details.neighbors_kept = std::move(recall.kept);
+  const auto stability = measure_stability(points, clusters, random.stream(102), executor);
+  for (Rule& rule : result.rules) rule.stability = stability[rule.cluster];
+  result.has_real_clusters =
+      separation_evidence(points, embedding.distinct, random.stream(103), executor) >= evidence_of_clusters ||
+      has_remote_cluster(points, centers, clusters, executor);
+}
 
 MapResult make_map(const Table& table, const MapOptions& options, Executor& executor) {
   for (const std::string& note : table.report.notes) executor.note(note);
@@ -55,7 +71,6 @@ MapResult make_map(const Table& table, const MapOptions& options, Executor& exec
 
   const auto details = std::make_shared<MapDetails>();
   details->columns = features.columns;
-  details->recipe = features.recipe;
   executor.timed("rules", [&] {
     Explanation explanation = explain_clusters(table, features, clusters, random.stream(99), executor);
     result.rules = std::move(explanation.rules);
@@ -69,20 +84,11 @@ MapResult make_map(const Table& table, const MapOptions& options, Executor& exec
     details->landmarks = find_landmarks(embedding.layout.positions, clusters, random.stream(101), executor);
   });
   executor.timed("trust", [&] {
-    executor.progress("trust", 0);
-    Recall recall = measure_recall(embedding, executor);
-    result.neighbors_kept = recall.share;
-    details->neighbors = std::move(recall.neighbors);
-    details->neighbors_kept = std::move(recall.kept);
-    const auto stability = measure_stability(points, clusters, random.stream(102), executor);
-    for (Rule& rule : result.rules) rule.stability = stability[rule.cluster];
-    result.has_real_clusters = separation_evidence(points, embedding.distinct, random.stream(103),
-                                                   executor) >= evidence_of_clusters ||
-                               has_remote_cluster(points, clustering.centers, clusters, executor);
+    judge_map(points, embedding, clustering.centers, clusters, random, result, *details, executor);
   });
   result.layout = std::move(embedding.layout);
   result.details = details;
-  result.report = executor.report();
+  result.layout.report = result.report = executor.report();
   return result;
 }
 

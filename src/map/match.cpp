@@ -7,6 +7,7 @@
 
 #include "base/indices.hpp"
 #include "io/cells.hpp"
+#include "io/column_names.hpp"
 #include "io/gather.hpp"
 #include "io/match.hpp"
 #include "map/select.hpp"

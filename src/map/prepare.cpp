@@ -6,6 +6,7 @@
 
 #include "base/statistics.hpp"
 #include "io/cells.hpp"
+#include "io/column_names.hpp"
 #include "io/sparse.hpp"
 #include "map/select.hpp"
 #include "map/units.hpp"

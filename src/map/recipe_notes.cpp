@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "io/column.hpp"
+#include "io/column_names.hpp"
 
 namespace lanewise {
 namespace {

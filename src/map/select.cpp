@@ -9,6 +9,7 @@
 #include "base/indices.hpp"
 #include "io/cells.hpp"
 #include "io/column.hpp"
+#include "io/column_names.hpp"
 
 namespace lanewise {
 namespace {

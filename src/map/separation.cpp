@@ -212,13 +212,13 @@ class Partition {
 }  // namespace
 
 double separation_evidence(const Matrix<float>& points, const DistinctRows& distinct, const Random& random,
-                           const Executor& executor, double enough) {
+                           const Executor& executor) {
   if (points.rows() < 6 || distinct.firsts.size() < 2) return 0;
   const Survey survey = make_survey(points, distinct, random.stream(0), executor);
   // A real valley shows at more than one k, and a lucky one seldom does.
   double best = 0, second = 0;
   for (const std::size_t k : {2, 3, 4, 5, 6, 8, 11, 15, 21, 30, 45}) {
-    if ((best + second) / 2 >= enough || 3 * k > survey.placing.rows()) break;
+    if ((best + second) / 2 >= evidence_of_clusters || 3 * k > survey.placing.rows()) break;
     const auto found = executor.map_chunks(2, 1, [&](std::size_t start, std::size_t) {
       return Partition(survey, k, random.stream(k).stream(start), executor).evidence();
     });

@@ -11,9 +11,9 @@ namespace lanewise {
 constexpr double evidence_of_clusters = 5.5;
 
 /// A log likelihood ratio for the rows' thinning out somewhere between two crowds. It depends on no one
-/// clustering. The search ends early once it has `enough`.
+/// clustering. The search ends early once it has that much.
 double separation_evidence(const Matrix<float>& points, const DistinctRows& distinct, const Random& random,
-                           const Executor& executor, double enough = evidence_of_clusters);
+                           const Executor& executor);
 
 /// Whether one of the clusters that are too small for that search lies far from all other rows.
 bool has_remote_cluster(const Matrix<float>& points, const Matrix<float>& centers, const Groups& clusters,

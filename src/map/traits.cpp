@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "io/cells.hpp"
+#include "io/utf8.hpp"
 #include "map/ranked.hpp"
 #include "map/screen.hpp"
 
@@ -59,7 +60,7 @@ std::string short_words(std::string_view text) {
   std::string words(trim_spaces(text));
   std::vector<std::size_t> starts;
   for (std::size_t i = 0; i < words.size(); ++i) {
-    if ((words[i] & 0xC0) != 0x80) starts.push_back(i);
+    if (!continues_character(words[i])) starts.push_back(i);
     if (static_cast<unsigned char>(words[i]) < ' ' || words[i] == 0x7F) words[i] = ' ';
   }
   if (starts.size() <= head + tail + 3) return words;

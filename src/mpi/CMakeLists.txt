@@ -6,4 +6,5 @@ endif()
 add_executable(lanewise_mpi main.cpp)
 set_target_properties(lanewise_mpi PROPERTIES OUTPUT_NAME lanewise-mpi RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(lanewise_mpi PRIVATE lanewise_commands MPI::MPI_CXX)
-install(TARGETS lanewise_mpi)
+# Apart from the rest, so that the .deb needs no MPI.
+install(TARGETS lanewise_mpi COMPONENT mpi EXCLUDE_FROM_ALL)

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/words.hpp"
+
 namespace lanewise::nets {
 namespace {
 
@@ -22,9 +24,7 @@ class ClusterWriter {
     if (nodes_ > max_drawn_nodes) return "";
     return fmt::format("  subgraph cluster_{} {{\n    label=\"{}: {}\"\n{}  }}\n", step_,
                        step_ == 0 ? "start" : fmt::format("step {}", step_),
-                       active.empty()
-                           ? "normal form"
-                           : fmt::format("{} active pair{}", active.size(), active.size() == 1 ? "" : "s"),
+                       active.empty() ? "normal form" : counted(active.size(), "active pair"),
                        nodes_ == 0 ? "    empty [shape=plain]\n" : text_);
   }
 

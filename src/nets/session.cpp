@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/random.hpp"
+#include "base/words.hpp"
 #include "gpu/choose.hpp"
 #include "io/cells.hpp"
 #include "nets/builder.hpp"
@@ -17,9 +18,9 @@ Session::Session(NetOptions options, const Context& context, std::string encodin
       executor_(context),
       reader_(sources_, vocabulary_, std::move(encoding), executor_),
       dice_{Random(options_.seed).bits(0)},
-      reducer_(context.device, options_.max_memory, dice_, options_.stats ? &rounds_ : nullptr, tuning,
-               referee_, executor_) {
-  if (options_.stats) gpu::require_cpu(context, "a net with statistics");
+      reducer_(context.device, options_.max_memory, dice_, options_.keep_statistics ? &rounds_ : nullptr,
+               tuning, referee_, executor_) {
+  if (options_.keep_statistics) gpu::require_cpu(context, "a net with statistics");
   for (const auto& [name, value] : options_.constants) {
     if (name.empty() || name[0] < 'A' || name[0] > 'Z')
       throw InputError(fmt::format("the constant '{}' needs a capital first letter", excerpt(name)));
@@ -131,8 +132,7 @@ void Session::print_node_count() {
   std::size_t agents = 0;
   for (const auto& [name, wire] : names_)
     net.for_each_below(wire, [&](Port port) { agents += is_agent(port) ? 1 : 0; });
-  print(fmt::format("{} agent{} and {} name{} in use\n", agents, agents == 1 ? "" : "s", names_.size(),
-                    names_.size() == 1 ? "" : "s"));
+  print(fmt::format("{} and {} in use\n", counted(agents, "agent"), counted(names_.size(), "name")));
 }
 
 void Session::free_name(std::string_view name) {
@@ -201,7 +201,7 @@ std::string Session::draw(const Statement& net, std::size_t steps) {
 NetResult Session::result() {
   NetResult result{std::exchange(output_, {}), referee_.interactions(), {}, executor_.report()};
   result.report.device = reducer_.device_used();
-  if (!options_.stats) return result;
+  if (!options_.keep_statistics) return result;
   NetStatistics& statistics =
       result.statistics.emplace(NetStatistics{rounds_.peak_nodes, rounds_.count, {}, rounds_.width});
   for (std::size_t i = 0; i < rounds_.interactions.size(); ++i) {

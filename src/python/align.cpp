@@ -15,11 +15,9 @@ nb::object field_object(const auto& value) { return nb::cast(value); }
 nb::object field_object(const std::string& text) { return to_str(text); }
 nb::object field_object(align::Probability probability) { return nb::float_(probability.value()); }
 
-std::string text_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
-
 nb::dict read_sequence_file(const nb::bytes& path, const std::string& encoding, const Context& context) {
   const std::string name = text_of(path);
-  SequenceFile file = call(context, [&](const Context& c) { return read_sequences(name, encoding, c); });
+  SequenceFile file = call(context, [&](const Context& c) { return read_sequences(name, {encoding}, c); });
   nb::dict found = to_dict(file.report);
   found["sequences"] = std::move(file.sequences);
   return found;

@@ -103,7 +103,7 @@ nb::dict with_layer(nb::dict found, Butterfly layer) {
 nb::dict fit_layer(const MatrixView& matrix, std::string_view kind, std::size_t block, std::size_t rank,
                    std::uint64_t seed, const Context& context) {
   const ButterflyOptions options{butterfly::kind_named(kind), block, rank, seed};
-  ButterflyFit fit = call(context, [&](const Context& c) { return fit_butterfly(matrix, options, c); });
+  ButterflyResult fit = call(context, [&](const Context& c) { return fit_butterfly(matrix, options, c); });
   nb::dict found = to_dict(fit.report);
   found["relative_error"] = fit.relative_error;
   found["low_rank"] = fit.low_rank;
@@ -112,11 +112,9 @@ nb::dict fit_layer(const MatrixView& matrix, std::string_view kind, std::size_t 
   return with_layer(found, std::move(fit.layer));
 }
 
-std::string path_of(const nb::bytes& path) { return {path.c_str(), path.size()}; }
-
 template <class T>
 void save_layer(const LayerShape& shape, const Vector<T>& weights, const nb::bytes& path) {
-  save_butterfly({shape, std::vector<T>(weights.data(), weights.data() + weights.size())}, path_of(path));
+  save_butterfly({shape, std::vector<T>(weights.data(), weights.data() + weights.size())}, text_of(path));
 }
 
 }  // namespace
@@ -147,7 +145,7 @@ void bind_butterfly(nb::module_& module) {
   module.def("save_narrow_butterfly", save_layer<float>, "shape"_a, "weights"_a, "path"_a);
   module.def("save_wide_butterfly", save_layer<double>, "shape"_a, "weights"_a, "path"_a);
   module.def(
-      "load_butterfly", [](const nb::bytes& path) { return with_layer({}, load_butterfly(path_of(path))); },
+      "load_butterfly", [](const nb::bytes& path) { return with_layer({}, load_butterfly(text_of(path))); },
       "path"_a);
 }
 

@@ -4,6 +4,7 @@
 #include <nanobind/nanobind.h>
 
 #include <functional>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -28,6 +29,8 @@ auto call(const Context& context, const Job& job) {
   run_job(context, [&](const Context& cancellable) { result = job(cancellable); });
   return result;
 }
+
+inline std::string text_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 /// Bytes that are not UTF-8, as in a file's name, are replaced.
 nb::str to_str(std::string_view text);

@@ -31,7 +31,7 @@ Table share_table(const nb::object& held) {
 }  // namespace
 
 Table read_with_python(nb::handle read, std::string_view extra, const Source& source,
-                       const ReadOptions& options) {
+                       const FileOptions& options) {
   const nb::object found = read(extra, nb::bytes(source.bytes.data(), source.bytes.size()),
                                 to_str(source.name), to_str(options.sheet), options.decimal.value_or('.'));
   const nb::object cells = found[0];

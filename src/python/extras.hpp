@@ -8,6 +8,6 @@ namespace lanewise::python {
 
 /// Needs the GIL. `read` is the function of that name in python/lanewise/_extras.py.
 Table read_with_python(nb::handle read, std::string_view extra, const Source& source,
-                       const ReadOptions& options);
+                       const FileOptions& options);
 
 }  // namespace lanewise::python

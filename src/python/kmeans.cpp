@@ -26,12 +26,10 @@ nb::dict find_clusters(const DataView& data, std::size_t k, std::optional<Matrix
 
 nb::dict assign_rows(const DataView& data, const MatrixView& centers, Metric metric,
                      const Vector<double>& weights, const Context& context) {
-  KMeansOptions options;
-  options.init = centers;
-  options.metric = metric;
-  options.weights = span_of(weights);
+  const AssignOptions options{metric, span_of(weights)};
   return clustering_to_dict(
-      call(context, [&](const Context& c) { return assign_to_centers(data, options, c); }), data.columns());
+      call(context, [&](const Context& c) { return assign_to_centers(data, centers, options, c); }),
+      data.columns());
 }
 
 nb::object measure_rows(const DataView& data, const MatrixView& centers, Metric metric,

@@ -18,19 +18,16 @@ nb::dict map_table(const HeldTable& table, std::string label, std::vector<std::s
                    double perplexity, std::size_t pca, std::optional<std::size_t> iterations, Metric metric,
                    std::uint64_t seed, std::optional<std::vector<std::string>> log, bool fills_median,
                    const Context& context) {
-  MapOptions options{std::move(label),
-                     std::move(ignore),
-                     std::move(keep),
-                     scale,
-                     k,
-                     {},
-                     std::move(log),
-                     fills_median ? Fill::median : Fill::estimate};
-  options.tsne.perplexity = perplexity;
-  options.tsne.pca = pca;
-  options.tsne.iterations = iterations;
-  options.tsne.metric = metric;
-  options.tsne.seed = seed;
+  const MapOptions options{
+      .label = std::move(label),
+      .ignore = std::move(ignore),
+      .keep = std::move(keep),
+      .scale = scale,
+      .log = std::move(log),
+      .fill = fills_median ? Fill::median : Fill::estimate,
+      .k = k,
+      .tsne = {
+          .perplexity = perplexity, .pca = pca, .iterations = iterations, .metric = metric, .seed = seed}};
   MapResult result;
   FigureSource source;
   const std::string page = call(context, [&](const Context& c) {
@@ -89,7 +86,7 @@ nb::tuple figure_of(const Vector<float>& positions, const Vector<std::int32_t>& 
 
 void write_whole(const nb::bytes& path, const nb::bytes& content) {
   const std::string_view text(content.c_str(), content.size());
-  const std::string name(path.c_str(), path.size());
+  const std::string name = text_of(path);
   try {
     run_job({}, [&](const Context&) {
       OutputFile file(name);

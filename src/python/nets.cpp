@@ -15,9 +15,9 @@ nb::dict run_net_text(const nb::bytes& source, const nb::bytes& name,
                       const std::map<std::string, std::int64_t>& constants, std::size_t max_memory,
                       std::optional<std::uint64_t> max_interactions, std::size_t list_items,
                       std::uint64_t seed, bool statistics, const Context& context) {
-  const NetOptions options{
-      {name.c_str(), name.size()}, constants, max_memory, max_interactions, list_items, seed, statistics, {}};
-  const std::string text(source.c_str(), source.size());
+  const NetOptions options{text_of(name), constants, max_memory, max_interactions,
+                           list_items,    seed,      statistics, {}};
+  const std::string text = text_of(source);
   std::optional<std::string> error;
   const NetResult result = call(context, [&](const Context& c) {
     nets::Session session(options, c);

@@ -12,7 +12,7 @@ namespace {
 
 /// With Python's errors as those that the program reports.
 Table read_for_program(nb::handle read, std::string_view extra, const Source& source,
-                       const ReadOptions& options) {
+                       const FileOptions& options) {
   try {
     return read_with_python(read, extra, source, options);
   } catch (const nb::python_error& error) {

@@ -15,20 +15,18 @@
 namespace lanewise::python {
 namespace {
 
-std::string bytes_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
-
 /// Without a path, it is the text.
 sim::Scene make_scene(const std::optional<nb::bytes>& path, const std::string& text,
                       const std::vector<std::string>& settings, std::uint64_t seed) {
-  if (path) return sim::Scene::from_file(bytes_of(*path), settings, seed, Executor());
+  if (path) return sim::Scene::from_file(text_of(*path), settings, seed, Executor());
   return {{"the scene", text, nullptr}, "", settings, seed};
 }
 
 nb::dict run_sim(const sim::Scene& scene, const std::vector<nb::bytes>& outputs, const nb::bytes& rdf,
                  const nb::bytes& checkpoint, double checkpoint_seconds, const Context& context) {
   SimOptions options{
-      .rdf = bytes_of(rdf), .checkpoint = bytes_of(checkpoint), .checkpoint_seconds = checkpoint_seconds};
-  std::ranges::transform(outputs, std::back_inserter(options.outputs), bytes_of);
+      .rdf = text_of(rdf), .checkpoint = text_of(checkpoint), .checkpoint_seconds = checkpoint_seconds};
+  std::ranges::transform(outputs, std::back_inserter(options.outputs), text_of);
   SimResult result = call(context, [&](const Context& c) { return sim::run_scene(scene, options, c); });
   nb::dict found = to_dict(result.report), observables;
   for (Observable& own : result.observables) observables[own.name.c_str()] = to_array(std::move(own.values));
@@ -80,7 +78,7 @@ class LiveSimulation {
   }
 
   void save(const nb::bytes& path) {
-    work(1, [&, own = bytes_of(path)](Executor& executor) {
+    work(1, [&, own = text_of(path)](Executor& executor) {
       Checkpoint checkpoint = sim::checkpoint_at(own, fingerprint_, 0);
       sim::save_checkpoint(checkpoint, *simulation_, {}, executor);
     });
@@ -89,7 +87,7 @@ class LiveSimulation {
   void restore(const nb::bytes& path) {
     work(
         1,
-        [&, own = bytes_of(path)](Executor& executor) {
+        [&, own = text_of(path)](Executor& executor) {
           Checkpoint checkpoint = sim::checkpoint_at(own, fingerprint_, 0);
           checkpoint.load(executor);
           sim::load_checkpoint(checkpoint, *simulation_, executor);

@@ -11,6 +11,7 @@
 #include "base/view.hpp"
 #include "io/cells.hpp"
 #include "io/classify.hpp"
+#include "io/match.hpp"
 #include "io/records.hpp"
 #include "io/sparse.hpp"
 #include "python/arrays.hpp"
@@ -32,15 +33,15 @@ HeldTable read_file(const nb::bytes& path, std::optional<char> delimiter, std::o
                     std::optional<bool> header, const std::string& encoding, bool transpose,
                     const std::string& sheet, std::size_t skip, nb::handle read_extra,
                     const Context& context) {
-  const std::string name(path.c_str(), path.size());
-  const ReadOptions options{delimiter, decimal, header, encoding, transpose, sheet, skip};
+  const std::string name = text_of(path);
+  const FileOptions options({delimiter, decimal, header, encoding, transpose, skip}, sheet);
   // Python's readers answer Ctrl-C only on the caller's thread, so the job stops for them and starts again.
   struct NeedsPython {
     std::string_view extra;
     Source source;
   };
   std::optional<Table> from_python;
-  const ExtraReader hand_over = [&](std::string_view extra, const Source& source, const ReadOptions&) {
+  const ExtraReader hand_over = [&](std::string_view extra, const Source& source, const FileOptions&) {
     if (!from_python) throw NeedsPython{extra, source};
     return *from_python;
   };
@@ -63,7 +64,7 @@ Column& add_column(HeldTable& table, std::string name, std::size_t rows) {
         fmt::format("'{}' has {} rows, but {} has {}", excerpt(name), rows, table.source, table.rows));
   }
   Column& column = table.columns.emplace_back();
-  column.name = name.empty() ? fmt::format("column_{}", table.columns.size()) : std::move(name);
+  column.name = name.empty() ? unnamed_column(table.columns.size() - 1) : std::move(name);
   while (!table.names.insert(column.name).second) column.name += fmt::format("_{}", table.columns.size());
   return column;
 }

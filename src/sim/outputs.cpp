@@ -10,9 +10,6 @@
 namespace lanewise::sim {
 namespace {
 
-std::string ending_of(const std::string& path) {
-  return lower_case(std::filesystem::path(path).extension().string());
-}
 bool is_delimited(const std::string& path) { return ending_of(path) == ".csv" || ending_of(path) == ".tsv"; }
 
 void write_columns(OutputFile& file, const std::vector<Observable>& columns, const Executor& executor) {
@@ -61,8 +58,7 @@ Outputs::Outputs(const Scene& scene, const Model& model, const SimOptions& optio
   for (const std::string& path : {trajectory_path_, table_path_, page_path_, options.rdf, options.checkpoint,
                                   has_journal ? journal_path() : ""}) {
     if (path.empty()) continue;
-    if (std::ranges::any_of(taken, [&](const std::string& other) { return same_file(path, other); }))
-      throw InputError(fmt::format("{}: this is also an input or another output; choose another path", path));
+    require_other_file(path, taken);
     taken.push_back(path);
     // It is opened again when it is written, so that a killed run leaves no hidden file.
     const OutputFile trial(path);

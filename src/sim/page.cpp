@@ -1,6 +1,7 @@
 // What a run's page holds: its observables in JSON, which also points into an archive of the film.
 #include <nlohmann/json.hpp>
 
+#include "io/json_text.hpp"
 #include "page/shell.hpp"
 #include "sim/record.hpp"
 
@@ -108,7 +109,7 @@ std::string sim_page(const Scene& scene, const Model& model, const Film& film, c
     data["points"] = describe_points(model, film, archive);
   }
   data["archive"] = {{"size", archive.size()}, {"deflated", archive.deflated_size()}};
-  return player_shell.wrap(data.dump(-1, ' ', false, json::error_handler_t::replace), archive);
+  return player_shell.wrap(json_text(data), archive);
 }
 
 }  // namespace lanewise::sim

@@ -6,7 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "base/words.hpp"
 #include "io/cells.hpp"
+#include "io/json_text.hpp"
 #include "lanewise/tree.hpp"
 
 namespace lanewise {
@@ -18,7 +20,7 @@ constexpr std::string_view format_name = "lanewise-tree";
 constexpr std::size_t format_version = 1;
 constexpr std::array<std::string_view, 3> criterion_names{"gini", "entropy", "squared_error"};
 
-std::string dumped(const json& value) { return value.dump(-1, ' ', false, json::error_handler_t::replace); }
+std::string dumped(const json& value) { return json_text(value); }
 
 std::string column_json(const TreeColumn& column) {
   return fmt::format(R"({{"name": {}, "has_missing": {}{}}})", dumped(column.name), column.has_missing,
@@ -92,9 +94,7 @@ class ModelReader {
       refuse(fmt::format("its format is not '{}'", format_name));
     const std::size_t version = below(model.at("version"), UINT32_MAX, "version");
     if (version != format_version) {
-      throw InputError(fmt::format(
-          "{}: the model's format is version {}, but this lanewise reads version {}; upgrade lanewise",
-          source_, version, format_version));
+      throw InputError(unknown_format(fmt::format("{}: the model", source_), version, format_version));
     }
     const std::string criterion = model.at("criterion");
     const auto* found = std::ranges::find(criterion_names, criterion);

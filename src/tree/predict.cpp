@@ -7,6 +7,7 @@
 #include "blocks/check.hpp"
 #include "gpu/choose.hpp"
 #include "io/cells.hpp"
+#include "io/column_names.hpp"
 #include "io/match.hpp"
 #include "io/summary.hpp"
 #include "tree/data.hpp"

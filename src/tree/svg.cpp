@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "io/markup.hpp"
+#include "io/utf8.hpp"
 #include "tree/text.hpp"
 
 namespace lanewise {
@@ -24,13 +25,10 @@ struct Box {
   double y = 0;
 };
 
-bool starts_letter(unsigned char byte) { return (byte & 0xC0) != 0x80; }
-std::size_t letters(std::string_view text) { return std::ranges::count_if(text, starts_letter); }
-
 std::string shortened(std::string text) {
-  if (letters(text) <= most_letters) return text;
+  if (count_characters(text) <= most_letters) return text;
   std::size_t end = 0;
-  for (std::size_t seen = 0; seen < most_letters; ++end) seen += starts_letter(text[end]) ? 1 : 0;
+  for (std::size_t seen = 0; seen < most_letters; ++end) seen += continues_character(text[end]) ? 0 : 1;
   return text.substr(0, end - 1) + "…";
 }
 
@@ -98,7 +96,8 @@ std::string tree_svg(const Tree& tree, std::size_t max_depth) {
   const std::vector<Box> boxes = lay_out(tree, max_depth);
   std::vector<double> widths(std::ranges::max(boxes, {}, &Box::depth).depth + 1), lefts{margin};
   for (const Box& box : boxes) {
-    const std::size_t longest = std::min(most_letters, std::max(letters(box.condition), letters(box.answer)));
+    const std::size_t longest =
+        std::min(most_letters, std::max(count_characters(box.condition), count_characters(box.answer)));
     widths[box.depth] =
         std::max(widths[box.depth], letter_width * static_cast<double>(longest) + 2 * padding);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/words.hpp"
 #include "io/cells.hpp"
 
 namespace lanewise {
@@ -51,7 +52,7 @@ std::string answer_text(const Tree& tree, const TreeNode& node) {
 }
 
 std::string evidence_text(const Tree& tree, const TreeNode& node) {
-  const std::string rows = fmt::format("{} row{}", node.rows, node.rows == 1 ? "" : "s");
+  const std::string rows = counted(node.rows, "row");
   if (tree.classes.empty()) return fmt::format("{}, sd {:.3g}", rows, std::sqrt(node.impurity));
   // Only a pure node reads 100%.
   const double share = node.values[node.majority()] / node.weight;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/words.hpp"
 #include "blocks/check.hpp"
 #include "blocks/pca.hpp"
 #include "blocks/regions.hpp"
@@ -94,7 +95,7 @@ Matrix<float> place_distinct(const Input& input, const TsneOptions& options, Tsn
   const Share& share = input.division.share;
   const std::size_t rows = share.all;
   if (rows < 3) {
-    result.stop_reason = fmt::format("trivial: {} distinct row{}", rows, rows == 1 ? "" : "s");
+    result.stop_reason = "trivial: " + counted(rows, "distinct row");
     executor.note("With fewer than 3 distinct rows there is nothing to lay out.");
     input.release();
     Matrix<float> positions(rows, 2, 0.0F);

@@ -136,7 +136,7 @@ def test_the_plan_is_labelled_and_obeys_the_data_sheets(lanewise):
         sum(ipu[f"{p}_seconds"] for p in ("compute", "exchange", "barrier"))
     )
     assert 0.9 * 62.4e12 < flops / ipu["compute_seconds"] < 62.42e12
-    assert 3 * 4 * 2048**2 / 1472 < ipu["tile_bytes"] <= ipu["tile_capacity"] == 624 * 1024
+    assert 3 * 4 * 2048**2 / 1472 < ipu["tile_bytes"] <= ipu["tile_capacity_bytes"] == 624 * 1024
     assert found["gpu"]["seconds"] == pytest.approx(flops / 10.3e12)
 
 

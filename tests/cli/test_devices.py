@@ -114,9 +114,9 @@ def test_devices_lists_what_is_usable_and_why_the_rest_is_not(lanewise, double):
         ("cuda:1", "gpu"),
         ("fpga-sim", "simulator"),
     ]
-    assert [(d["id"], "pocl-opencl-icd" in d["reason"]) for d in report["unusable"]] == [("opencl", True)]
+    assert [(d["id"], "pocl-opencl-icd" in d["problem"]) for d in report["unusable"]] == [("opencl", True)]
     assert (
-        "cuda:0    test double: NVRTC 13.999 has dropped sm_61"
+        "cuda:0    test double: libnvrtc.so.12 was not found; install NVRTC 12"
         in lanewise("devices", env=double(capability=61)).stdout
     )
 
@@ -171,7 +171,7 @@ def test_auto_takes_only_a_real_gpu_and_only_for_a_large_job_that_fits(lanewise,
         "Ran on the CPU, because the CUDA device ran out of memory.",
     )
     assert Path("xy.csv").read_bytes() == on_cpu
-    for shape, cause in [({"busy": 1}, "could not open"), ({"capability": 61}, "has dropped sm_61")]:
+    for shape, cause in [({"busy": 1}, "could not open"), ({"capability": 61}, "install NVRTC 12")]:
         assert re.search(f"Ran on the CPU, because .*{cause}", lanewise(*large, env=double(**shape)).stderr)
 
 

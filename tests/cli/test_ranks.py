@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -204,3 +205,11 @@ def test_an_error_is_told_once(mpi, job, cause):
     table[-1, 0] = np.inf
     np.save("infinite.npy", table)
     assert mpi(3, *job, status=2).stderr.count(cause) == 1
+
+
+def test_the_manuals_commands_run(mpi, root):
+    """Slurm's too, with mpirun in place of srun."""
+    save_blobs(100)
+    Path("t.npy").rename("table.npy")
+    lines = re.findall(r"lanewise-mpi (tsne .*)", (root / "docs/clusters.md").read_text())
+    assert [mpi.json(2, *line.split())["rows"] for line in lines] == [240, 100]

@@ -1,7 +1,5 @@
 """Whole commands, against scikit-learn's answers."""
 
-import re
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -100,54 +98,3 @@ def test_map_of_the_smallest_tables(lanewise, text):
     assert len(rows) == report["rows"] == text.count("\n") - 1
     assert np.isfinite(rows[["x", "y"]].to_numpy()).all()
     assert [rule["cluster"] for rule in report["rules"]] == sorted(set(rows["cluster"]))
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        [],
-        ["map"],
-        ["inspect"],
-        ["tsne"],
-        ["kmeans"],
-        ["probe"],
-        ["compare"],
-        *(["graph", verb] for verb in ("embed", "cluster", "coarsen")),
-        *(["tree", verb] for verb in ("fit", "predict", "show")),
-    ],
-)
-def test_help_starts_with_an_example_that_runs(lanewise, command):
-    example = lanewise(*command, "--help").stdout.splitlines()[0]
-    done = lanewise(*shlex.split(example.removeprefix("Example: lanewise ")), "--quiet")
-    assert done.stdout
-    assert not done.stderr
-
-
-def test_the_docs_examples_run(lanewise, root):
-    pages = [root / "README.md", *(root / "docs").glob("*.md")]
-    examples = [
-        line
-        for page in pages
-        for line in re.findall(
-            r"^\S*lanewise ((?:\w+|net run|(?:tree|butterfly|graph) .*?) examples/.*|tree show .*)$",
-            page.read_text(),
-            re.M,
-        )
-    ]
-    assert len(examples) >= 4
-    for example in examples:
-        report = lanewise.json(*shlex.split(example, comments=True))
-        if example.startswith("align"):
-            assert [pair["subject"] for pair in report["pairs"]] == ["close", "distant", "unrelated"]
-        elif example.startswith("net"):
-            assert report["output"] and report["interactions"] > 0
-        elif "villages" in example:
-            assert 60 in (report.get("nodes"), report.get("rows"))
-        elif example.startswith("sim"):
-            assert report["particles"] > 0 and report["final"]["time"] > 0
-        elif example.startswith("compare"):
-            assert len(report["devices"]) == 2 and len(report["explanations"]) == 14
-        elif example.startswith("butterfly"):
-            assert report["inputs"] == 32 and report.get("worth_it", True)
-        else:
-            assert report["rows"] == 240

@@ -16,7 +16,7 @@ def test_the_example_runs_against_an_installed_tree_that_was_moved(run, tmp_path
     run("cmake", "-G", "Ninja", "-S", EXAMPLE, "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", "build")
     garden = ROOT / "examples" / "garden.csv"
-    assert run("build/example", garden).startswith("clusters: 0 0 0 0 1 1\nplaces: 6\n0: ")
+    assert run("build/example", garden).startswith("clusters: 0 0 0 0 1 1\nplaces: 6\nnew places: 1\n0: ")
     run(prefix / "bin" / "lanewise", "map", garden, "-o", "command.html")
     assert (tmp_path / "map.html").read_bytes() == (tmp_path / "command.html").read_bytes()
 

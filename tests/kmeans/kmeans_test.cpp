@@ -73,9 +73,7 @@ TEST_P(KMeansRun, AssignsRowsInTightFarGroups) {
     expect_plain_lloyd(data, data.view(), 36, with_iterations(2));
     expect_plain_lloyd(data, data.view(), 198, with_iterations(4));
     const PlainLloyd wanted(data, 36, with_iterations(0));
-    KMeansOptions options;
-    options.init = wanted.centers.view();
-    const KMeansResult found = assign_to_centers(data.view(), options);
+    const KMeansResult found = assign_to_centers(data.view(), wanted.centers.view());
     EXPECT_EQ(found.labels, wanted.labels);
     EXPECT_NEAR(found.inertia, wanted.inertia, 1e-12 * wanted.inertia);
     const std::vector<double> distances = distances_to_centers(data.view(), wanted.centers.view());
@@ -111,9 +109,7 @@ TEST(KMeans, SeparatesTightFloatBlobsFarFromTheOrigin) {
   for (std::size_t i = 0; i < 800; ++i) data.values()[i] += static_cast<float>(10000 + i / 2 % 2);
   const KMeansResult fit = kmeans(data.view(), with_k(2));
   EXPECT_EQ(fit.labels, blob_labels(400, 2));
-  KMeansOptions again;
-  again.init = MatrixView{fit.centers.data(), 2, 2};
-  EXPECT_EQ(assign_to_centers(data.view(), again).labels, fit.labels);
+  EXPECT_EQ(assign_to_centers(data.view(), {fit.centers.data(), 2, 2}).labels, fit.labels);
 }
 
 // scikit-learn issue 28055.

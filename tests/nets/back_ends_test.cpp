@@ -78,7 +78,7 @@ TEST(Net, AStreamAndATreeThatAreUsedUpNeedLittleMemory) {
 
 TEST(Net, StatisticsCountThePairsOfEachRound) {
   NetOptions options;
-  options.stats = true;
+  options.keep_statistics = true;
   const auto statistics = [&](const char* net) {
     return run_net(std::string(list_rules) + net, options).statistics.value_or(NetStatistics());
   };

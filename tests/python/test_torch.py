@@ -238,3 +238,10 @@ def test_a_recorded_model_gives_the_same(record):
     found = [f(rows) for f in (model, record(model, torch.zeros(3, 16)))]
     torch.testing.assert_close(*found)
     torch.testing.assert_close(*(torch.autograd.grad(y.sum(), [rows, *model.parameters()]) for y in found))
+
+
+def test_the_manuals_example_runs():
+    manual = (Path(__file__).resolve().parents[2] / "docs/butterfly.md").read_text()
+    names = {}
+    exec(manual.partition("```python\n")[2].partition("```")[0], names)
+    assert isinstance(names["model"][0], lt.ButterflyLinear)

@@ -2,15 +2,15 @@
 // legend in two columns, and how far to trust it all.
 #include "map/figure/figure.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <filesystem>
 #include <set>
 
+#include "figure/font.hpp"
 #include "map/details.hpp"
 #include "map/figure/classes.hpp"
-#include "map/figure/font.hpp"
 #include "map/palette.hpp"
 
 namespace lanewise {
@@ -23,13 +23,8 @@ constexpr float title_size = 54, name_size = 35, small_size = 29;
 constexpr std::size_t most_listed = 40, most_named_on_the_map = 16;
 constexpr std::uint32_t warning_ink = 0xA83200;
 
-std::string with_commas(std::size_t number) {
-  return number < 1000 ? std::to_string(number)
-                       : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
-}
-
-std::string counted(std::size_t number, std::string_view noun) {
-  return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
+std::string counted_with_commas(std::size_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", fmt::group_digits(number), noun, number == 1 ? "" : "s");
 }
 
 /// With a real sign for "at most", and no line break beside a sign.
@@ -49,8 +44,8 @@ class Entry {
       : color_(light_palette[rule.cluster]),
         name_(fmt::format("{}  {}", rule.cluster, rule.name), name_size, width - indent, 2),
         rule_(typeset(rule.text), small_size, width - indent, 4),
-        scores_(fmt::format("{} · precision {:.2f} · recall {:.2f} · stability {:.2f}", counted(rows, "row"),
-                            rule.precision, rule.recall, rule.stability),
+        scores_(fmt::format("{} · precision {:.2f} · recall {:.2f} · stability {:.2f}",
+                            counted_with_commas(rows, "row"), rule.precision, rule.recall, rule.stability),
                 small_size - 3, width - indent, 2) {}
 
   float height() const { return name_.height() + rule_.height() + scores_.height() + 26; }
@@ -76,8 +71,8 @@ class Sheet {
 
   std::string draw() {
     write(source_.title.empty() ? "Map" : source_.title, title_size, ink, 2);
-    write(fmt::format("t-SNE map of {} in {}", counted(result_.clusters.size(), "row"),
-                      counted(sizes_.size(), "k-means cluster")),
+    write(fmt::format("t-SNE map of {} in {}", counted_with_commas(result_.clusters.size(), "row"),
+                      counted_with_commas(sizes_.size(), "k-means cluster")),
           name_size, faint_ink);
     if (!result_.has_real_clusters)
       write(fmt::format("No real clusters were found. {}", doubt_about_clusters(result_)), name_size,
@@ -91,8 +86,9 @@ class Sheet {
     }
     draw_legend_below(rules);
     if (sizes_.size() > most_listed)
-      write(fmt::format("Not listed: {}.", counted(sizes_.size() - most_listed, "smaller cluster")),
-            small_size, ink);
+      write(
+          fmt::format("Not listed: {}.", counted_with_commas(sizes_.size() - most_listed, "smaller cluster")),
+          small_size, ink);
     draw_trust();
     return canvas_.png(static_cast<int>(top_ + margin));
   }
@@ -148,8 +144,8 @@ class Sheet {
     float pen = left;
     for (std::size_t c = 0; c < classes.names.size(); ++c) {
       const Text name(classes.names[c], small_size, 0.75F * half_width);
-      const Text size(fmt::format("({})", counted(classes.groups[c].size(), "row")), small_size - 3,
-                      half_width);
+      const Text size(fmt::format("({})", counted_with_commas(classes.groups[c].size(), "row")),
+                      small_size - 3, half_width);
       const float width = swatch + name.width() + 12 + size.width();
       if (pen + width > left + half_width) pen = left, top_ += line_height;
       canvas_.disc({pen + 12, top_ + 19}, 12, {classes.looks[c].color});

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "map/figure/font.hpp"
+#include "figure/font.hpp"
 #include "map/figure/tags.hpp"
 #include "map/landmarks.hpp"
 #include "map/palette.hpp"

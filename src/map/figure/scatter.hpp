@@ -7,7 +7,7 @@
 
 #include "base/executor.hpp"
 #include "base/indices.hpp"
-#include "map/figure/canvas.hpp"
+#include "figure/canvas.hpp"
 
 namespace lanewise::figure {
 

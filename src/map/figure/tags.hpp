@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/buffer.hpp"
-#include "map/figure/canvas.hpp"
+#include "figure/canvas.hpp"
 
 namespace lanewise::figure {
 

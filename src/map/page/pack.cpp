@@ -11,6 +11,7 @@
 #include "io/column.hpp"
 #include "io/dates.hpp"
 #include "io/summary.hpp"
+#include "io/utf8.hpp"
 
 namespace lanewise::page {
 namespace {
@@ -113,7 +114,7 @@ void add_texts(std::size_t count, const auto& text_of, std::size_t most_bytes, P
   for (std::size_t i = 0; i < count; ++i) {
     const auto& text = text_of(i);
     std::size_t kept = std::min(text.size(), most_bytes);
-    while (kept > 0 && kept < text.size() && (text[kept] & 0xC0) == 0x80) --kept;
+    while (kept > 0 && kept < text.size() && continues_character(text[kept])) --kept;
     const std::string_view mark = kept < text.size() ? "…" : "";
     if (!mark.empty()) packed.cut_at = most_bytes;
     letters.append(text.data(), kept).append(mark);

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "io/json_text.hpp"
 #include "lanewise/map.hpp"
 #include "map/details.hpp"
 #include "map/page/choose.hpp"
@@ -62,7 +63,7 @@ class Contents {
     if (pixels) add_images(*pixels);
     add_columns(pixels);
     data_["archive"] = {{"size", archive_.size()}, {"deflated", archive_.deflated_size()}};
-    return map_shell.wrap(data_.dump(-1, ' ', false, json::error_handler_t::replace), archive_);
+    return map_shell.wrap(json_text(data_), archive_);
   }
 
  private:

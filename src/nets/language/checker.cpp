@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/words.hpp"
 #include "io/cells.hpp"
 #include "nets/language/built_ins.hpp"
 #include "nets/language/parser.hpp"
@@ -61,8 +62,8 @@ class Checker {
     }
     const KindInfo& kind = known_.kinds[found->second];
     if (kind.arity != arity) {
-      refuse(name, "{} has {} port{} here, but {} {}; make them agree, or rename one", excerpt(name), arity,
-             arity == 1 ? "" : "s", kind.arity,
+      refuse(name, "{} has {} here, but {} {}; make them agree, or rename one", excerpt(name),
+             counted(arity, "port"), kind.arity,
              kind.at.empty() ? "as it is built in" : "at " + sources_.locate(kind.at));
     }
     return found->second;

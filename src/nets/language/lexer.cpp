@@ -7,6 +7,7 @@
 
 #include "io/cells.hpp"
 #include "io/records.hpp"
+#include "io/utf8.hpp"
 
 namespace lanewise::nets {
 namespace {
@@ -75,7 +76,7 @@ Token Lexer::scan() {
   if (std::ranges::count(double_symbols, rest_.substr(0, 2)) > 0) return cut(Token::Type::symbol, 2);
   // Any other character is a symbol, which the parser will refuse if it comes to it.
   std::size_t length = 1;
-  while (length < rest_.size() && (rest_[length] & 0xC0) == 0x80) ++length;
+  while (length < rest_.size() && continues_character(rest_[length])) ++length;
   return cut(Token::Type::symbol, length);
 }
 

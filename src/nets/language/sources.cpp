@@ -6,16 +6,11 @@
 #include <functional>
 
 #include "io/records.hpp"
+#include "io/utf8.hpp"
 #include "lanewise/context.hpp"
 
 namespace lanewise::nets {
 namespace {
-
-bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
-
-std::size_t count_characters(std::string_view text) {
-  return text.size() - std::ranges::count_if(text, continues_character);
-}
 
 /// The part of its line that lies before a position.
 std::string_view line_before(std::string_view text, const char* at) {

@@ -12,7 +12,7 @@ namespace lanewise::nets {
 constexpr std::size_t least_heap_bytes = std::size_t{1} << 20, most_heap_bytes = sizeof(Port) << 32;
 
 Heap::Heap(std::size_t max_bytes) {
-  const std::size_t machine = physical_memory();
+  const std::size_t machine = usable_memory();
   // A process may be allowed fewer addresses than that.
   for (max_bytes_ = std::clamp(max_bytes > 0 ? max_bytes : machine / 2, least_heap_bytes, most_heap_bytes);;
        max_bytes_ /= 2) {

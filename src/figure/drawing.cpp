@@ -1,12 +1,13 @@
-#include "map/figure/drawing.hpp"
+#include "figure/drawing.hpp"
 
 #include <fmt/core.h>
 
 #include <array>
 
+#include "figure/font.hpp"
 #include "io/cells.hpp"
 #include "io/markup.hpp"
-#include "map/figure/font.hpp"
+#include "io/output.hpp"
 
 namespace lanewise::figure {
 namespace {
@@ -70,7 +71,7 @@ void draw_shape(Canvas& canvas, const Label& label) {
 }  // namespace
 
 std::string Drawing::bytes_for(const std::string& path) const {
-  return lower_case(path).ends_with(".png") ? png() : svg();
+  return ending_of(path) == ".png" ? png() : svg();
 }
 
 std::string Drawing::svg() const {

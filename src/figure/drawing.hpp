@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "map/figure/canvas.hpp"
+#include "figure/canvas.hpp"
 
 namespace lanewise::figure {
 

@@ -1,12 +1,13 @@
-#include "map/figure/font.hpp"
+#include "figure/font.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #define STB_TRUETYPE_IMPLEMENTATION
 #define STBTT_STATIC
 #include <stb_truetype.h>
+
+#include "io/utf8.hpp"
 
 namespace lanewise::figure {
 namespace {
@@ -23,19 +24,12 @@ const stbtt_fontinfo& face() {
   return loaded;
 }
 
-/// Line ends and other controls become blanks, and broken bytes the replacement character.
+/// Line ends and other controls become blanks.
 std::u32string characters_of(std::string_view utf8) {
   std::u32string characters;
   while (!utf8.empty()) {
-    const auto lead = static_cast<unsigned char>(utf8[0]);
-    const std::size_t wanted = std::countl_one(lead);
-    char32_t character = lead & (0x7F >> wanted);
-    std::size_t taken = 1;
-    for (; taken < std::min(wanted, utf8.size()) && (utf8[taken] & 0xC0) == 0x80; ++taken)
-      character = character << 6 | (utf8[taken] & 0x3F);
-    const bool is_whole = wanted == 0 || (wanted == taken && taken > 1 && character <= 0x10FFFF);
-    characters += !is_whole ? U'\uFFFD' : character < ' ' || character == 0x7F ? U' ' : character;
-    utf8.remove_prefix(taken);
+    const char32_t character = take_character(utf8);
+    characters += character < ' ' || character == 0x7F ? U' ' : character;
   }
   return characters;
 }

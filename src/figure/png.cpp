@@ -1,4 +1,4 @@
-#include "map/figure/png.hpp"
+#include "figure/png.hpp"
 
 #include <zlib.h>
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "map/figure/drawing.hpp"
+#include "figure/drawing.hpp"
 
 namespace lanewise::figure {
 

@@ -1,9 +1,9 @@
-#include "map/figure/canvas.hpp"
+#include "figure/canvas.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "map/figure/png.hpp"
+#include "figure/png.hpp"
 
 namespace lanewise::figure {
 namespace {
