@@ -24,6 +24,17 @@ std::vector<std::uint32_t> loosest_nodes(const Graph& graph, std::size_t most, c
   return loose;
 }
 
+/// Summed in pairs, so that it vectorises.
+float squared_gap(const float* a, const float* b) {
+  constexpr std::size_t half = test_vectors / 2;
+  std::array<float, half> sums;
+  for (std::size_t v = 0; v < half; ++v) {
+    const float low = a[v] - b[v], high = a[v + half] - b[v + half];
+    sums[v] = low * low + high * high;
+  }
+  return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
 }  // namespace
 
 Coarsener::Coarsener(Graph graph, std::size_t sweeps, const Random& random, const Executor& executor)
@@ -68,11 +79,7 @@ Groups Coarsener::match(std::size_t fewest, std::span<const std::uint32_t> spare
       for (const Graph::Edge& edge : graph_[node]) heaviest = std::max(heaviest, edge.weight);
       for (std::size_t e = graph_.starts[node]; e < graph_.starts[node + 1]; ++e) {
         const auto [to, weight] = graph_.edges[e];
-        float gap = 0;
-        for (std::size_t v = 0; v < test_vectors; ++v) {
-          const float difference = vectors_[node][v] - vectors_[to][v];
-          gap += difference * difference;
-        }
+        const float gap = squared_gap(vectors_[node], vectors_[to]);
         // The low eigenvectors may jump at a weak edge, however little the vectors show of that.
         costs[e] = 16 * weight < heaviest ? INFINITY : std::min(gap * (graph_.masses[to] / weight), 1e30F);
       }

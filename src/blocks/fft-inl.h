@@ -14,6 +14,10 @@ HWY_BEFORE_NAMESPACE();
 namespace lanewise::HWY_NAMESPACE {
 
 struct Complex8 {
+  // GCC compiles an implicit constructor without the target's instructions, which fails on Arm.
+  HWY_INLINE Complex8() {}  // NOLINT(modernize-use-equals-default)
+  HWY_INLINE Complex8(Vector8 real, Vector8 imaginary) : re(real), im(imaginary) {}
+
   Vector8 re, im;
 };
 

@@ -30,6 +30,14 @@ Graph collect_edges(std::size_t nodes, const Executor& executor, const List& lis
   return graph;
 }
 
+/// For a pass over scattered nodes, which has come to the i-th.
+[[gnu::always_inline]] inline void prefetch_edges(const Graph& graph, std::span<const std::uint32_t> nodes,
+                                                  std::size_t i) {
+  if (i + 16 >= nodes.size()) return;
+  __builtin_prefetch(&graph.starts[nodes[i + 16]]);
+  __builtin_prefetch(graph.edges.data() + graph.starts[nodes[i + 8]]);
+}
+
 }  // namespace
 
 float Graph::degree(std::size_t node) const {
@@ -112,6 +120,7 @@ std::vector<std::vector<std::uint32_t>> connected_components(const Graph& graph)
     if (std::exchange(is_reached[first], 1) != 0) continue;
     std::vector<std::uint32_t>& reached = components.emplace_back(1, first);
     for (std::size_t next = 0; next < reached.size(); ++next) {
+      prefetch_edges(graph, reached, next);
       for (const Graph::Edge& edge : graph[reached[next]]) {
         if (std::exchange(is_reached[edge.to], 1) == 0) reached.push_back(edge.to);
       }
@@ -125,6 +134,7 @@ Graph take_nodes(const Graph& graph, std::span<const std::uint32_t> nodes, const
   for (std::uint32_t i = 0; i < nodes.size(); ++i) place[nodes[i]] = i;
   Graph taken = collect_edges(nodes.size(), executor, [&](std::size_t, std::size_t) {
     return [&](std::size_t i, Buffer<Graph::Edge>& edges) {
+      prefetch_edges(graph, nodes, i);
       for (const auto [to, weight] : graph[nodes[i]]) edges.push_back({place[to], weight});
     };
   });

@@ -54,6 +54,32 @@ bool kept_names(const Table& table, const Column& column) {
   return true;
 }
 
+/// Its columns are those from `first` on.
+ListedEdges edges_of_square(const Table& table, std::size_t first, Executor& executor) {
+  executor.note("Took the square table as the matrix of the edges' weights.");
+  ListedEdges found{table.rows, {}, {}};
+  for (std::uint32_t c = 0; c < table.rows; ++c) {
+    const Column& column = table.columns[first + c];
+    require_numbers(table, column);
+    if (first > 0) found.names.push_back(column.name);
+    for (std::uint32_t row = 0; row < table.rows; ++row) {
+      // In a matrix typed by hand, an empty cell is no edge.
+      if (const double weight = number_at(column, row); weight != 0 && !std::isnan(weight))
+        found.cells.push_back({row, c, weight});
+    }
+  }
+  return found;
+}
+
+/// Whether the first column repeats the names of the others.
+bool is_named_square(const Table& table) {
+  if (table.rows < 3 || table.columns.size() != table.rows + 1) return false;
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    if (cell_text(table.columns[0], row) != table.columns[row + 1].name) return false;
+  }
+  return true;
+}
+
 /// An array that is no list of rows: a square one holds weights, and one of two rows the edges' ends.
 std::optional<ListedEdges> edges_of_array(const Table& table, Executor& executor) {
   const std::size_t columns = table.columns.size();
@@ -63,25 +89,7 @@ std::optional<ListedEdges> edges_of_array(const Table& table, Executor& executor
     return edges_of_table(
         transposed(table, "name", executor), [] { return Table(); }, executor);
   if (table.rows != columns) return std::nullopt;
-  executor.note("Took the square table as the matrix of the edges' weights.");
-  ListedEdges found{columns, {}, {}};
-  for (std::uint32_t row = 0; row < columns; ++row) {
-    for (std::uint32_t c = 0; c < columns; ++c) {
-      if (const double weight = value_at(*table.matrix, row, c); weight != 0)
-        found.cells.push_back({row, c, weight});
-    }
-  }
-  return found;
-}
-
-/// NetworkX writes `{'weight': 4}`, which blanks cut in two. An edge with anything else there weighs 1.
-double networkx_weight(const Table& cells, std::size_t row) {
-  for (std::size_t c = 2; c + 1 < cells.columns.size(); ++c) {
-    const std::string_view number = cells.columns[c + 1].cells[row];
-    if (cells.columns[c].cells[row].ends_with("'weight':"))
-      return parse_whole<double>(number.substr(0, number.find_first_of(",}"))).value_or(NAN);
-  }
-  return 1;
+  return edges_of_square(table, 0, executor);
 }
 
 /// Gives each end its node: numbers in their order, and names in that of their first use.
@@ -119,7 +127,7 @@ std::vector<std::uint32_t> number_nodes(const Table& table, std::array<const Col
 }  // namespace
 
 bool header_is_an_edge(const Table& table) {
-  if (table.columns.size() < 2 || is_unnamed(table.columns[1].name)) return false;
+  if (table.columns.size() < 2 || is_unnamed(table.columns[1].name) || is_named_square(table)) return false;
   if (parse_whole<double>(table.columns[0].name) && parse_whole<double>(table.columns[1].name)) return true;
   for (std::size_t i = 0; i < 2 * table.rows; ++i) {
     const Column& column = table.columns[i % 2];
@@ -131,12 +139,11 @@ bool header_is_an_edge(const Table& table) {
 }
 
 ListedEdges edges_of_table(const Table& table, const std::function<Table()>& as_written, Executor& executor) {
+  if (is_named_square(table)) return edges_of_square(table, 1, executor);
   if (auto edges = edges_of_array(table, executor)) return std::move(*edges);
   const std::array ends = end_columns(table);
   const std::size_t columns = table.columns.size() - (has_row_names(table) ? 1 : 0);
-  const bool is_networkx = columns > 2 && cell_text(table.columns[2], 0).starts_with('{');
-  const Table cells =
-      is_networkx || !kept_names(table, *ends[0]) || !kept_names(table, *ends[1]) ? as_written() : Table();
+  const Table cells = !kept_names(table, *ends[0]) || !kept_names(table, *ends[1]) ? as_written() : Table();
   const bool has_cells = cells.rows == table.rows;
   const Column* weights = column_called(table, {"weight", "weights", "value"});
   if (weights == nullptr && columns == 3 && ends[1] + 1 == &table.columns.back() &&
@@ -144,7 +151,7 @@ ListedEdges edges_of_table(const Table& table, const std::function<Table()>& as_
     weights = &table.columns.back();
     executor.note(fmt::format("Took '{}' as the edges' weights.", excerpt(weights->name)));
   }
-  if (!is_networkx && columns > (weights != nullptr ? 3 : 2)) {
+  if (columns > (weights != nullptr ? 3 : 2)) {
     executor.note(
         fmt::format("Took the edges from '{}' and '{}'; a column of weights must be named 'weight'.",
                     excerpt(ends[0]->name), excerpt(ends[1]->name)));
@@ -155,9 +162,7 @@ ListedEdges edges_of_table(const Table& table, const std::function<Table()>& as_
       number_nodes(table, has_cells ? end_columns(cells) : ends, found.names);
   found.nodes = found.names.size();
   for (std::size_t row = 0; row < table.rows; ++row) {
-    const double weight = weights != nullptr         ? number_at(*weights, row)
-                          : is_networkx && has_cells ? networkx_weight(cells, row)
-                                                     : 1;
+    const double weight = weights != nullptr ? number_at(*weights, row) : 1;
     if (!(weight >= 0 && std::isfinite(weight))) {
       throw InputError(fmt::format("{}: the weight in data row {} is {}; it must be a number, 0 or more",
                                    table.source, row + 1,

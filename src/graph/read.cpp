@@ -37,7 +37,29 @@ std::size_t comment_lines(std::string_view text) {
   return text.empty() ? 0 : count;
 }
 
-ListedEdges read_edges(const Source& source, FileOptions options, const ExtraReader& read_extra,
+/// NetworkX ends each line with the edge's attributes, such as `{'color': 'red', 'weight': np.float64(4.0)}`.
+/// This leaves only the weight there, which is 1 if none is given.
+std::optional<std::string> with_plain_weights(std::string_view text) {
+  constexpr std::string_view key = "'weight': ";
+  std::string plain;
+  while (!text.empty()) {
+    const std::string_view line = trim_spaces(take_any_line(text));
+    const std::size_t attributes = line.find('{');
+    plain += line.substr(0, attributes);
+    if (attributes != line.npos && attributes > 0 && line.ends_with('}')) {
+      const std::size_t found = line.find(key, attributes);
+      std::string_view weight = found == line.npos ? "1" : line.substr(found + key.size());
+      weight = weight.substr(0, weight.find_first_of(",)}"));
+      plain += weight.substr(weight.find('(') + 1);
+    } else if (!line.empty() && !line.starts_with('#')) {
+      return std::nullopt;
+    }
+    plain += '\n';
+  }
+  return plain;
+}
+
+ListedEdges read_edges(Source source, FileOptions options, const ExtraReader& read_extra,
                        Executor& executor) {
   Source text;
   if (find_signature(source.bytes) == nullptr && !is_npy(source.bytes)) {
@@ -50,6 +72,11 @@ ListedEdges read_edges(const Source& source, FileOptions options, const ExtraRea
         });
     if (auto edges = read_metis(text, must_be_metis, executor)) return std::move(*edges);
     if (options.skip == 0) options.skip = comment_lines(text.bytes);
+    if (std::optional<std::string> plain = with_plain_weights(text.bytes)) {
+      const auto kept = std::make_shared<const std::string>(std::move(*plain));
+      source = text = {source.name, *kept, kept};
+      options.encoding = "UTF-8", options.header = options.header.value_or(false);
+    }
   }
   const auto parse = [&] { return parse_source(source, options, executor.context(), read_extra); };
   Table table = parse();

@@ -49,6 +49,18 @@ Spectrum solve_densely(const Graph& graph, std::size_t width) {
   return lowest;
 }
 
+Matrix<float> copied_to_members(const Matrix<float>& vectors, const Groups& groups,
+                                const Executor& executor) {
+  Matrix<float> finer(groups.members().size(), vectors.columns());
+  executor.parallel_for(groups.size(), 4096, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t group = begin; group < end; ++group) {
+      for (const std::uint32_t node : groups[group])
+        std::copy_n(vectors[group], vectors.columns(), finer[node]);
+    }
+  });
+  return finer;
+}
+
 class Refiner {
  public:
   Refiner(const Graph& graph, Spectrum& modes, const Executor& executor)
@@ -183,7 +195,7 @@ Spectrum lowest_modes(Graph graph, std::size_t components, std::size_t count, co
   return executor.timed("spectrum", [&] {
     Spectrum modes = solve_densely(coarsener.graph(), std::min(width, coarsener.graph().nodes()));
     for (std::size_t level = finer.size(); level-- > 0; finer.pop_back()) {
-      modes.vectors = take_rows(modes.vectors, coarsener.steps()[level].keys());
+      modes.vectors = copied_to_members(modes.vectors, coarsener.steps()[level], executor);
       if (level == 0) {
         converge(finer[0], count, modes, executor);
       } else {

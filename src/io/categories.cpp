@@ -5,6 +5,7 @@
 #include <array>
 #include <unordered_map>
 
+#include "base/buffer.hpp"
 #include "io/cells.hpp"
 #include "io/spelling.hpp"
 
@@ -97,7 +98,10 @@ bool encode_if_category(Column& column, std::span<const TextRun> runs, std::vect
   if (!is_truth && 2 * levels.names.size() > present) return false;
 
   for (const Spelling* name : levels.names) column.levels.emplace_back(trim_spaces(name->text));
-  column.codes.resize(count_rows(runs));
+  const std::size_t rows = count_rows(runs);
+  column.codes.reserve(rows);
+  prefer_huge_pages(column.codes.data(), rows * sizeof(std::int32_t));
+  column.codes.resize(rows);
   std::int32_t* code = column.codes.data();
   std::vector<std::int32_t> level_of;
   for (const TextRun& run : runs) {

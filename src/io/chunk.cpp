@@ -44,6 +44,7 @@ class ChunkParser {
       take_record(scanner);
     }
     chunk_.reached = scanner.offset();
+    for (TextRun& run : chunk_.texts) run.finish();
     if (chunk_.rows < chunk_.most_rows && width_ > 1) find_quoted_rows();
   }
 
@@ -97,12 +98,21 @@ class ChunkParser {
     }
   }
 
-  void take_plain_rows(std::size_t rows) {
+  [[gnu::noinline]] void take_plain_texts(std::size_t rows) {
     for (std::size_t t = 0; t < textual_.size(); ++t) {
       const std::uint32_t *begin = plain_.begins(0) + textual_[t], *end = plain_.ends(0) + textual_[t];
-      for (std::size_t i = 0; i < rows * plain_.stride(); i += plain_.stride())
-        chunk_.texts[t].add(plain_.cell(begin[i], end[i]));
+      TextRun& run = chunk_.texts[t];
+      const std::size_t stride = plain_.stride(), cells = rows * stride;
+      if (plain_.has_doubled_quotes()) {
+        for (std::size_t i = 0; i < cells; i += stride) run.add(plain_.cell(begin[i], end[i]));
+      } else {
+        for (std::size_t i = 0; i < cells; i += stride) run.add_padded(plain_.cell_in_text(begin[i], end[i]));
+      }
     }
+  }
+
+  void take_plain_rows(std::size_t rows) {
+    take_plain_texts(rows);
     const std::size_t count = rows * numeric_.size(), padded = round_up(count, decimal_batch);
     const std::uint32_t *begins = plain_.begins(0), *ends = plain_.ends(0);
     if (numeric_.size() < plain_.stride() || padded > count || has_wrapped_numbers_) {

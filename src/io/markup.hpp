@@ -13,7 +13,7 @@ inline std::string escape_markup(std::string_view text) {
     escaped += c == '<'   ? "&lt;"
                : c == '>' ? "&gt;"
                : c == '&' ? "&amp;"
-                          : std::string(1, c >= 0 && c < ' ' ? ' ' : c);
+                          : std::string(1, static_cast<unsigned char>(c) < ' ' ? ' ' : c);
   }
   return escaped;
 }

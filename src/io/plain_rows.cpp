@@ -55,12 +55,16 @@ std::size_t count_kernel(const char* text, std::size_t size) {
 std::tuple<std::size_t, std::size_t, bool> ends_kernel(const char* text, std::size_t size, char delimiter,
                                                        std::uint32_t* out) {
   Previous boundary{1}, line_end{1}, closing{0};
-  std::uint64_t in_quotes = 0, doubled = 0;
+  std::uint64_t in_quotes = 0, doubled = 0, any_quotes = 0;
   std::size_t cells = 0, lines = 0;
+  int most_ends = 0;
   for (std::uint32_t at = 0; at < size; at += 64) {
     const std::uint64_t quotes = bits_equal(text + at, '"', '"');
     std::uint64_t quoted = quotes;
-    for (int shift = 1; shift < 64 && quotes != 0; shift *= 2) quoted ^= quoted << shift;
+    any_quotes |= quotes;
+    if (any_quotes != 0) {
+      for (int shift = 1; shift < 64; shift *= 2) quoted ^= quoted << shift;
+    }
     quoted ^= in_quotes;
     in_quotes = 0 - (quoted >> 63);
     const std::uint64_t breaks = bits_equal(text + at, '\n', '\r') & ~quoted;
@@ -77,11 +81,12 @@ std::tuple<std::size_t, std::size_t, bool> ends_kernel(const char* text, std::si
     lines += std::popcount(ends & breaks);
     std::uint32_t* next = out + cells;
     cells += std::popcount(ends);
-    // Eight at a time, used or not, so that the loop's length seldom varies.
-    do {
-#pragma GCC unroll 8
-      for (int i = 0; i < 8; ++i, ends &= ends - 1) *next++ = at + std::countr_zero(ends);
-    } while (ends != 0);
+    // As many as any word so far had, used or not, so that the loop's length seldom varies.
+    most_ends = std::max(most_ends, std::popcount(ends));
+    for (int written = 0; written < most_ends; written += 4) {
+#pragma GCC unroll 4
+      for (int i = 0; i < 4; ++i, ends &= ends - 1) *next++ = at + std::countr_zero(ends);
+    }
     if (irregular != 0) break;
   }
   return {cells, lines, doubled != 0};
@@ -103,7 +108,7 @@ std::size_t PlainRows::index(std::string_view text, std::size_t offset, std::siz
   if (offset < decimal_lookback || offset + 64 >= text.size()) return 0;
   const std::size_t size = std::min(limit + 1, text.size() - 64) - offset;
   base_ = text.data() + offset;
-  ends_.resize(size + 8);
+  ends_.resize(size + 64);
   const auto [cells, lines, doubled] =
       HWY_DYNAMIC_DISPATCH(ends_kernel)(base_, size, delimiter_, ends_.data());
   if (lines == 0) return 0;

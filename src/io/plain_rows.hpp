@@ -32,13 +32,22 @@ class PlainRows {
 
   /// Without its quotes or the blanks around it.
   std::string_view cell(std::uint32_t begin, std::uint32_t end) const {
-    if (base_[begin] == '"') {
-      if (has_doubled_quotes_) return CellScanner({base_, end}, begin, delimiter_, spill_).cell();
-      return {base_ + begin + 1, end - begin - 2};
+    if (has_doubled_quotes_ && base_[begin] == '"')
+      return CellScanner({base_, end}, begin, delimiter_, spill_).cell();
+    return cell_in_text(begin, end);
+  }
+
+  bool has_doubled_quotes() const { return has_doubled_quotes_; }
+  /// The same for a cell without doubled quotes. Over 60 bytes of the text follow it.
+  [[gnu::always_inline]] std::string_view cell_in_text(std::uint32_t begin, std::uint32_t end) const {
+    // Where only some cells have quotes, a branch on them would be mispredicted.
+    const std::size_t quotes = base_[begin] == '"' ? 1 : 0;
+    const char *first = base_ + begin, *last = base_ + end;
+    if (static_cast<unsigned char>(*first) <= ' ' || static_cast<unsigned char>(last[-1]) <= ' ') {
+      while (first < last && is_blank(*first)) ++first;
+      while (first < last && is_blank(last[-1])) --last;
     }
-    while (begin < end && is_blank(base_[begin])) ++begin;
-    while (begin < end && is_blank(base_[end - 1])) --end;
-    return {base_ + begin, end - begin};
+    return {first + quotes, last - quotes};
   }
 
   /// Narrows a cell's range likewise, where `cell` then still reads the same.

@@ -27,6 +27,10 @@ constexpr std::size_t strip_rows = row_vectors * lanes;
 /// Squared distances as the bits of floats, whose lowest bits hold the centre. Integer comparisons order
 /// them, and leave the multiply-add units free.
 struct BestTwo {
+  HWY_INLINE BestTwo() {
+    for (std::size_t v = 0; v < row_vectors; ++v) first[v] = second[v] = hn::Set(Ints(), 0x7F000000);
+  }
+
   IntVector first[row_vectors];
   IntVector second[row_vectors];
 };
@@ -37,7 +41,6 @@ HWY_INLINE BestTwo find_best_two(const float* columns_first, std::size_t columns
   const Floats d;
   const Ints di;
   BestTwo best;
-  for (std::size_t v = 0; v < row_vectors; ++v) best.first[v] = best.second[v] = hn::Set(di, 0x7F000000);
   for (std::size_t t = 0; t < tiles.rows(); ++t) {
     const float* tile = tiles[t];
     Vector sums[tile_centers * row_vectors];

@@ -70,7 +70,7 @@ int conclude(const cli::Outcome& outcome, const Ranks& ranks) {
   const auto failed = std::ranges::find_if(statuses, [](int status) { return status != 0; });
   const bool speaks = all_ended ? failed == statuses.begin() + static_cast<std::ptrdiff_t>(ranks.rank())
                                 : outcome.status != 0 && (ranks.is_first() || !cli::interrupted());
-  if (speaks) {
+  if (speaks && !outcome.message.empty()) {
     const std::string who = ranks.is_first() ? "" : "rank " + std::to_string(ranks.rank()) + ": ";
     std::fprintf(stderr, "lanewise: %s%s\n", who.c_str(), outcome.message.c_str());
   }

@@ -3,7 +3,13 @@
 #include <fmt/core.h>
 
 #define TOML_ENABLE_FORMATTERS 0
+// Bad input breaks some of toml++'s assertions before it is refused. They must neither abort nor, as they do
+// under NDEBUG, become the compiler's assumptions.
+#define TOML_ASSERT(condition) static_assert(true)
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
 #include <toml++/toml.h>
+#pragma pop_macro("NDEBUG")
 
 #include "io/cells.hpp"
 #include "lanewise/context.hpp"
@@ -22,6 +28,29 @@ void refuse_deep_keys(std::string_view text, const std::string& name) {
       throw InputError(
           fmt::format("{}, line {}: a key has over {} parts; a scene's have two", name, line, most_parts));
   }
+}
+
+/// toml++ has undefined behaviour where it asks whether a letter such as é is a blank. It asks that outside
+/// quotes and comments, which a copy in ASCII shows, and in strings of several lines.
+toml::table parsed(std::string_view text) {
+  std::string masked(text);
+  std::ranges::replace_if(
+      masked, [](unsigned char byte) { return byte > 127; }, '`');
+  if (masked == text) return toml::parse(text);
+  toml::source_region place{{1, 1}, {1, 1}, {}};
+  if (const std::size_t quotes = text.find(R"(""")"); quotes != text.npos) {
+    place.begin.line += std::ranges::count(text.substr(0, quotes), '\n');
+    throw toml::parse_error("cause: a string of several lines goes only with plain ASCII", place);
+  }
+  try {
+    std::ignore = toml::parse(masked);
+  } catch (const toml::parse_error& error) {
+    if (error.description().find('`') == text.npos) throw;
+    throw toml::parse_error(
+        "cause: an accent, a curly quote or a special blank may stand only in quotes or a comment",
+        error.source());
+  }
+  return toml::parse(text);
 }
 
 Value converted(const toml::node& node, const std::string& name, bool has_lines) {
@@ -81,7 +110,7 @@ const Value* Value::find(std::string_view name) const {
 Value parse_toml(std::string_view text, const std::string& name) {
   refuse_deep_keys(text, name);
   try {
-    return converted(toml::parse(text), name, true);
+    return converted(parsed(text), name, true);
   } catch (const toml::parse_error& error) {
     const std::string_view cause = error.description().substr(error.description().find(": ") + 2);
     throw InputError(fmt::format(
@@ -98,7 +127,7 @@ void apply_setting(Value& root, const std::string& setting) {
       fmt::format("{}='{}'", setting.substr(0, equals), trim_spaces(setting.substr(equals + 1)));
   for (const std::string& text : {setting, quoted}) {
     try {
-      if (equals != std::string::npos) return merge(root, converted(toml::parse(text), name, false));
+      if (equals != std::string::npos) return merge(root, converted(parsed(text), name, false));
     } catch (const toml::parse_error&) {
       // Then it may be a word without its quotes.
     }

@@ -140,7 +140,7 @@ class CpuCutFinder final : public CutFinder {
  private:
   struct Worker {
     std::vector<Candidate> best;
-    Buffer<Entry> rights;
+    Buffer<Entry> aside;
     std::vector<Stretch> stretches;
     std::size_t dealt = 0;
   };
@@ -182,7 +182,10 @@ class CpuCutFinder final : public CutFinder {
       if (size == open.rows.size() && rank_of(first[0]) == rank_of(first[size - 1])) return;
       if (first != to) std::copy_n(first, size, to);
       worker.stretches.push_back({node, static_cast<std::uint32_t>(size)});
-      if (open.tries(column.column))
+      // No later column can beat a cut that parts the only two classes.
+      const bool is_settled = std::same_as<Side, SkippingGiniSide> && open.totals.size() == 2 &&
+                              worker.best[node].score == static_cast<double>(open.weight);
+      if (!is_settled && open.tries(column.column))
         StretchSearch<Side>(tools, open, list, worker.best[node]).run({to, size}, column.usual_rank);
       to += size;
     };
@@ -190,11 +193,19 @@ class CpuCutFinder final : public CutFinder {
       const std::span entries(std::exchange(from, from + size), size);
       const auto [left, right] = frontier.sides[parent];
       if (left == Frontier::closed && right == Frontier::closed) continue;
-      if (worker.rights.size() < size) worker.rights.resize(size);
-      const std::size_t rights = deal(entries, frontier.went_right.data(), to, worker.rights.data());
+      if (worker.aside.size() < size) worker.aside.resize(size);
+      // The larger side stays in the list, and only the other is copied back.
+      const auto rows_of = [&](std::uint32_t node) {
+        return node == Frontier::closed ? 0 : frontier.nodes[node].rows.size();
+      };
+      const bool left_stays = rows_of(left) >= rows_of(right);
+      Entry* aside = worker.aside.data();
+      const std::size_t rights =
+          deal(entries, frontier.went_right.data(), left_stays ? to : aside, left_stays ? aside : to);
+      const std::size_t moved = left_stays ? rights : size - rights;
       worker.dealt += size;
-      keep(left, to, size - rights);
-      keep(right, worker.rights.data(), rights);
+      keep(left_stays ? left : right, to, size - moved);
+      keep(left_stays ? right : left, aside, moved);
     }
     stretches_[list] = worker.stretches;
   }

@@ -5,7 +5,7 @@
 
 namespace lanewise {
 
-/// Keeps their order. Each side needs room for all, and `left` may be where they are now or before it.
+/// Keeps their order. Each side needs room for all, and one may be where they are now or before it.
 /// Returns how many went right.
 std::size_t deal(std::span<const Entry> entries, const std::uint8_t* went_right, Entry* left, Entry* right);
 

@@ -44,7 +44,7 @@ class ColumnSorter {
             std::uint64_t usual, const auto& room) {
     places_.resize(keys.size() + 1);
     std::size_t count = 0;
-    std::uint64_t any = 0, all = UINT64_MAX;
+    std::uint64_t any = 0;
     missing_.clear();
     for (std::uint32_t i = 0; i < keys.size(); ++i) {
       if (keys[i] == missing_key) [[unlikely]] {
@@ -54,10 +54,9 @@ class ColumnSorter {
       places_[count] = make_entry(rank_of(keys[i]), i);
       count += keys[i] != usual ? 1 : 0;
       any |= keys[i];
-      all &= keys[i];
     }
     places_.resize(count);
-    sort_by_high_half(rank_of(any ^ all));
+    sort_by_high_half();
     if (row_of(any | usual) == 0) {
       column.usual_rank = rank_of(usual);
     } else {
@@ -72,15 +71,21 @@ class ColumnSorter {
   }
 
  private:
-  void sort_by_high_half(std::uint32_t varying_bits) {
-    if (varying_bits == 0) return;
+  void sort_by_high_half() {
     if (places_.size() < 256) return std::sort(places_.begin(), places_.end());
-    const std::size_t first = std::countr_zero(varying_bits), bits = std::bit_width(varying_bits) - first;
+    // Counting from the lowest spares the digits in which only the exponent's carry differs.
+    std::uint32_t lowest = UINT32_MAX, highest = 0, varying_bits = 0;
+    for (const Entry entry : places_) {
+      lowest = std::min(lowest, rank_of(entry)), highest = std::max(highest, rank_of(entry));
+      varying_bits |= rank_of(entry ^ places_[0]);
+    }
+    if (varying_bits == 0) return;
+    const std::size_t first = std::countr_zero(varying_bits), bits = std::bit_width(highest - lowest) - first;
     const std::size_t width = ceil_div(bits, ceil_div(bits, 11));
     spare_.resize(places_.size());
     for (std::size_t shift = 32 + first; shift < 32 + first + bits; shift += width) {
-      const auto digit = [shift, mask = (Entry{1} << width) - 1](Entry entry) {
-        return entry >> shift & mask;
+      const auto digit = [shift, base = make_entry(lowest, 0), mask = (Entry{1} << width) - 1](Entry entry) {
+        return (entry - base) >> shift & mask;
       };
       std::vector<std::uint32_t> starts(std::size_t{1} << width);
       for (const Entry entry : places_) ++starts[digit(entry)];

@@ -100,10 +100,9 @@ class CoarseMap {
 
 bool starts_from_coarse_map(std::size_t rows, const TsneOptions& options) {
   constexpr std::size_t fewest_rows = 200'000;
-  return options.multilevel && rows >= fewest_rows && !options.init &&
-         !options.random_init && !options.learning_rate &&
-         options.exaggeration == TsneOptions().exaggeration && options.dimensions == 2 &&
-         3 * options.perplexity >= links_a_row;
+  return options.multilevel && rows >= fewest_rows && !options.init && !options.random_init &&
+         !options.learning_rate && options.exaggeration == TsneOptions().exaggeration &&
+         options.dimensions == 2 && 3 * options.perplexity >= links_a_row;
 }
 
 Matrix<float> coarse_start(const Matrix<float>& points, Matrix<std::uint32_t> links, std::uint64_t seed,

@@ -22,7 +22,7 @@ def quickly(words):
 
 def example_of(name):
     first = printed(*name.split(), "--help").splitlines()[0]
-    return quickly(shlex.split(first.removeprefix("Example: lanewise ")))
+    return quickly(shlex.split(first.removeprefix("Example: lanewise ").partition("|")[0]))
 
 
 def options_of(name):

@@ -51,7 +51,7 @@ def test_the_python_runs(lanewise, page):
 @pages_with("^```toml")
 def test_the_scenes_run(lanewise, page):
     for scene in blocks(page, "toml"):
-        assert lanewise.json("sim", "-", "--set", "steps=2", input=scene.encode())["final"]["step"] == 2
+        assert lanewise.json("sim", "-", "--set", "steps=2", input=scene.encode())["steps"] == 2
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -20,7 +20,8 @@ def files():
 
 def with_output(name):
     words = example_of(name)
-    ending = {"net draw": "dot", "align": "tsv", "tree show": "txt"}.get(name, "json")
+    endings = {"net draw": "dot", "align": "tsv", "tree show": "txt", "graph coarsen": "mtx"}
+    ending = endings.get(name, "csv" if name.startswith("graph") else "json")
     return words if "-o" in words else [*words, "-o", f"out.{ending}"]
 
 
@@ -91,7 +92,8 @@ def offered(shell, line):
     words = " ".join(f"'{word}'" for word in f"lanewise {line}".split(" "))
     count = line.count(" ") + 1
     script = {
-        "bash": f"source script; COMP_WORDS=({words}); COMP_CWORD={count}; _lanewise; echo ${{COMPREPLY[@]}}",
+        "bash": f"source ./script; COMP_WORDS=({words}); COMP_CWORD={count}; "
+        f"_lanewise; echo ${{COMPREPLY[@]}}",
         "zsh": f"compadd() {{ echo ${{@:2}} }}; _files() {{ }}; "
         f"words=({words}); CURRENT={count + 1}; source ./script",
         "fish": f"source script; complete -C 'lanewise {line}' | cut -f 1",

@@ -104,6 +104,11 @@ SPELLINGS = {
     "pandas.csv": ",u,v,w\n" + lines("{a}{b},{a},{b},{w}"),
     "r.csv": '"","V1","V2","V3"\n' + lines('"{a}{b}","{A}","{B}",{w}'),
     "networkx.txt": lines("{a} {b} {{'weight': {w}}}"),
+    "some-weights.txt": lines("{A} {B} {{'weight': {w}}}").replace("'weight': 1", ""),
+    "attributes.csv": lines("{a},{b},{{'color': 'dark red', 'weight': np.float64({w}.0)}}"),
+    "named-matrix.csv": ",a,b,c,d,e\na,0,1,2,0,0\nb,1,0,1,0,3\nc,2,1,0,5,0\nd,0,0,5,0,1\ne,0,3,0,1,0\n",
+    "numbered-matrix.csv": ",0,1,2,3,4\n0,0,1,2,0,0\n1,1,0,1,0,3\n2,2,1,0,5,0\n3,0,0,5,0,1\n4,0,3,0,1,0\n",
+    "typed-matrix.csv": "who;a;b;c;d;e\na;;1;2;;\nb;1;;1;;3\nc;2;1;;5;\nd;;;5;;1\ne;;3;;1;\n",
     "mostly-numbers.csv": "from,to,weight\n" + lines("{a},{b},{w}").replace("4", "4a"),
     "versions.csv": "from,to,weight\n" + lines("1.{a},1.{b},{w}").replace("1.5", "1.10"),
     "countries.csv": "from,to,weight\n" + lines("{A},{B},{w}").replace("Bo", "NA"),
@@ -157,7 +162,10 @@ def test_loosely_attached_nodes_keep_their_eigenvectors(lanewise, kind):
     weights = half.maximum(half.T)
     io.mmwrite("g.mtx", weights)
     values = lanewise.json("graph", "embed", "g.mtx", "--dimensions", 6)["eigenvalues"]
-    assert values == pytest.approx(lowest_eigenvalues(weights, 6), rel=0.05, abs=1e-9)
+    # The outliers' values are near 1e-8, at the limit of float32. A lost one would shift the rest by more.
+    assert values == pytest.approx(
+        lowest_eigenvalues(weights, 6), rel=0.1 if kind == "outlying points" else 0.05
+    )
 
 
 def test_separate_parts_and_loops(lanewise):

@@ -16,6 +16,7 @@ def hold(name, present):
     assert [line for line in released if line not in present] == [], "these are released, and must stay"
     if os.environ.get("LANEWISE_RECORD"):
         path.write_text("".join(f"{line}\n" for line in dict.fromkeys(present)))
+        return
     assert [line for line in present if line not in released] == [], "these are new; record them"
 
 

@@ -119,6 +119,8 @@ ATOMS = 'model = "md"\ndt = 0.005\nsteps = 9\nbox = 6\n'
         (ATOMS.replace("0.005", "nan"), "", "line 2: 'dt' must be a number above 0, not nan"),
         (ATOMS.replace("0.005", "0,005"), "", "line 2: "),
         (ATOMS + "DT = 1", "", "line 5: 'dt' is given twice"),
+        (ATOMS + "température = 1", "", "line 5: an accent, a curly quote"),
+        (ATOMS + "# température\nmass = “heavy”", "", "line 6: an accent, a curly quote"),
         (ATOMS.replace("md", "lj"), "", "line 1: 'model' must be \"particles\" or"),
         (ATOMS.replace("9", "9.5"), "1 1 1\nA 3 3 3", "line 3: 'steps' must be a whole number"),
         (

@@ -145,7 +145,7 @@ def test_users_text_stays_text(lanewise):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda m: m.update(version=2), "version 2, but this lanewise reads version 1"),
+        (lambda m: m.update(version=2), "version 2, and this lanewise reads up to 1"),
         (lambda m: m.pop("format"), "its format is not"),
         (lambda m: m["nodes"][0].update(right=1), "it is not where"),
         (lambda m: m["nodes"][0].update(column=99), "node 0: 'column' must be"),

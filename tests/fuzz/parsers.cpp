@@ -55,7 +55,11 @@ void read_every_cell(const Table& table, Executor& executor) {
   for (const Column& column : table.columns) {
     for (std::size_t row = 0; row < table.rows; ++row) cell_text(column, row);
   }
-  transposed(table, "name", executor);
+  try {
+    transposed(table, "name", executor);
+  } catch (const InputError&) {
+    // A good table may have text, which cannot be turned.
+  }
 }
 
 /// The length chooses the options, so that every input is also an ordinary file.
@@ -106,8 +110,10 @@ void fuzz_word_vectors(std::string_view bytes) {
 
 void fuzz_fasta(std::string_view bytes) {
   Input in{bytes};
-  parse_fasta(in.text(), in.executor);
-  parse_pasted_sequence("pasted", bytes);
+  if (bytes.size() % 4 == 3)
+    parse_pasted_sequence("pasted", bytes);
+  else
+    parse_fasta(in.text(), in.executor);
 }
 
 void fuzz_scores(std::string_view bytes) {

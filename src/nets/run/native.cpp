@@ -402,11 +402,19 @@ class NativeCode : public Assembler {
   Label next_pair_, join_, right_wire_, no_rule_, unpack_table_;
 };
 
+// Clang's sanitizer reads a signature before each function that is called, and generated code has none.
+#ifdef __clang__
+[[clang::no_sanitize("function")]]
+#endif
+Stop enter(const NativeCode& code, Worker& worker) {
+  return code.getCode<Stop (*)(WorkerState*)>()(&worker);
+}
+
 }  // namespace
 
 std::function<Stop(Worker&)> compile_to_machine_code(const Program& program) try {
   const auto code = std::make_shared<NativeCode>(program);
-  return [code](Worker& worker) { return code->getCode<Stop (*)(WorkerState*)>()(&worker); };
+  return [code](Worker& worker) { return enter(*code, worker); };
 } catch (const Xbyak::Error& error) {
   if (error == Xbyak::ERR_CANT_PROTECT) return {};
   throw;
