@@ -45,7 +45,11 @@ toml::table parsed(std::string_view text) {
   try {
     std::ignore = toml::parse(masked);
   } catch (const toml::parse_error& error) {
-    if (error.description().find('`') == text.npos) throw;
+    std::string_view line = masked;
+    for (auto number = error.source().begin.line; number > 1; --number)
+      line.remove_prefix(line.find('\n') + 1);
+    if (line.find('`') != error.source().begin.column - 1 && error.description().find('`') == text.npos)
+      throw;
     throw toml::parse_error(
         "cause: an accent, a curly quote or a special blank may stand only in quotes or a comment",
         error.source());

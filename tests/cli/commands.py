@@ -1,14 +1,17 @@
 """The commands and their options, as the program itself lists them."""
 
+import os
 import re
 import shlex
 import subprocess
+from pathlib import Path
 
-from conftest import Program
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = ROOT / os.environ.get("LANEWISE", "build/release/lanewise")
 
 
 def printed(*arguments):
-    return subprocess.run([Program.path, *arguments], capture_output=True, text=True, check=True).stdout
+    return subprocess.run([PROGRAM, *arguments], capture_output=True, text=True, check=True).stdout
 
 
 NAMES = re.findall(r"^  '([a-z ]+) '\*\)", printed("completions", "bash"), re.M)

@@ -1,18 +1,16 @@
 import json
-import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from commands import PROGRAM, ROOT
 from page_driver import Driver
 from playwright.sync_api import sync_playwright
 
-ROOT = Path(__file__).resolve().parents[2]
-
 
 class Program:
-    path = ROOT / os.environ.get("LANEWISE", "build/release/lanewise")
+    path = PROGRAM
 
     def __call__(self, *arguments, status=0, **options):
         done = subprocess.run([self.path, *map(str, arguments)], capture_output=True, **options)

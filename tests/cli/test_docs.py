@@ -8,8 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from commands import quickly
-from conftest import ROOT
+from commands import ROOT, quickly
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -4,8 +4,7 @@ import ast
 import os
 import re
 
-from commands import NAMES, example_of, options_of
-from conftest import ROOT
+from commands import NAMES, ROOT, example_of, options_of
 
 import lanewise as package
 

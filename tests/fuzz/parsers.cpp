@@ -142,8 +142,18 @@ void fuzz_tree(std::string_view bytes) {
   const Tree tree = parse_tree(bytes);
   tree_text(tree), tree_svg(tree), pruning_path(tree), tree.importances();
   if (tree_json(parse_tree(tree_json(tree))) != tree_json(tree)) throw std::logic_error("the model changed");
-  const std::vector<double> row(tree.columns.size(), 1);
-  find_leaves(tree, DataView(row.data(), 1, row.size()), one_thread);
+  const double one = 1;
+  Table row;
+  row.rows = 1;
+  for (const TreeColumn& wanted : tree.columns) {
+    Column& column = row.columns.emplace_back();
+    column.name = wanted.name, column.levels = wanted.levels;
+    if (wanted.levels.empty())
+      column.numbers = {&one, 1, 1};
+    else
+      column.type = ColumnType::category, column.codes = {0};
+  }
+  find_leaves(tree, row, one_thread);
 }
 
 void fuzz_results(std::string_view bytes) {
