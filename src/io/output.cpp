@@ -59,7 +59,7 @@ void OutputFile::fail() const {
 
 void OutputFile::write(std::string_view bytes) {
   Trace::count_bytes(bytes.size());
-  if (std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) fail();
+  if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) fail();
 }
 
 void OutputFile::finish() {
