@@ -63,8 +63,8 @@ ListedEdges edges_of_square(const Table& table, std::size_t first, Executor& exe
     require_numbers(table, column);
     if (first > 0) found.names.push_back(column.name);
     for (std::uint32_t row = 0; row < table.rows; ++row) {
-      // In a matrix typed by hand, an empty cell is no edge.
-      if (const double weight = number_at(column, row); weight != 0 && !std::isnan(weight))
+      // In a matrix with names, as typed by hand, an empty cell is no edge.
+      if (const double weight = number_at(column, row); weight != 0 && !(first > 0 && std::isnan(weight)))
         found.cells.push_back({row, c, weight});
     }
   }

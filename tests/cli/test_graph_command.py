@@ -142,6 +142,13 @@ def test_a_triangle_keeps_its_first_edge(lanewise, text):
     assert "\n=" not in Path("labels.csv").read_text()
 
 
+def test_a_square_array_with_nan_is_refused(lanewise):
+    weights = np.ones((5, 5))
+    weights[1, 2] = np.nan
+    np.save("g.npy", weights)
+    assert "between nodes 2 and 3 is nan" in lanewise("graph", "embed", "g.npy", status=2).stderr
+
+
 def test_a_first_edge_that_counts_from_zero_is_no_header(lanewise):
     Path("star.txt").write_text("".join(f"0 {node}\n" for node in range(1, 60)))
     np.save("ends.npy", np.loadtxt("star.txt", int).T)
