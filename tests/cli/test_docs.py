@@ -39,6 +39,35 @@ def test_the_commands_run(lanewise, page):
     assert lines
 
 
+def test_the_examples_give_what_the_docs_lead_one_to_expect(lanewise):
+    examples = [
+        line
+        for page in PAGES
+        for line in re.findall(
+            r"^\S*lanewise ((?:\w+|net run|(?:tree|butterfly|graph) .*?) examples/.*|tree show .*)$",
+            page.read_text(),
+            re.M,
+        )
+    ]
+    assert len(examples) >= 4
+    for example in examples:
+        report = lanewise.json(*shlex.split(example, comments=True))
+        if example.startswith("align"):
+            assert [pair["subject"] for pair in report["pairs"]] == ["close", "distant", "unrelated"]
+        elif example.startswith("net"):
+            assert report["output"] and report["interactions"] > 0
+        elif "villages" in example:
+            assert 60 in (report.get("nodes"), report.get("rows"))
+        elif example.startswith("sim"):
+            assert report["particles"] > 0 and report["final"]["time"] > 0
+        elif example.startswith("compare"):
+            assert len(report["devices"]) == 2 and len(report["explanations"]) == 14
+        elif example.startswith("butterfly"):
+            assert report["inputs"] == 32 and report.get("worth_it", True)
+        else:
+            assert report["rows"] == (3 if "new-plants" in example else 240)
+
+
 @pages_with("^```python")
 def test_the_python_runs(lanewise, page):
     environment = os.environ | {"PYTHONPATH": str(ROOT / "build/release/python")}

@@ -33,7 +33,9 @@ def on_cpu(name):
 def test_help_starts_with_an_example_that_runs(lanewise, name):
     assert len(NAMES) > 20
     done = lanewise(*example_of(name), *([] if name in PRINTERS else ["--quiet"]), input=b"r~1; r;\n")
-    assert done.stdout or files()
+    assert done.stdout
+    # Statistics that were asked for go there, even with --quiet.
+    assert bool(done.stderr) == ("--stats" in example_of(name))
 
 
 @pytest.mark.parametrize("name", JOBS)
