@@ -1,6 +1,7 @@
 """Embedding and coarsening a real mesh, beside scikit-learn. Alone: THREADS SOLVER GRAPH OUTPUT."""
 
 import json
+import statistics
 import subprocess
 import sys
 import time
@@ -40,9 +41,9 @@ def compare(bench: Bench, path: Path) -> None:
     title = f"{path.stem}: {weights.shape[0]:,} nodes in {CLUSTERS - 1} dimensions"
     print_header(title, "tool", "seconds", "against lanewise", "normalised cut")
     ours = bench.lanewise("graph", "embed", path, "--dimensions", CLUSTERS - 1, "-o", output)
-    seconds = ours.seconds - ours.report["stages"]["read"]
+    seconds = ours.seconds - ours.report["stages"]["read"] - ours.report["stages"]["write"]
     print_row(
-        "lanewise, less reading", f"{seconds:.2f}", "1x", f"{normalized_cut(weights, np.load(output)):.4f}"
+        "lanewise, less its files", f"{seconds:.2f}", "1x", f"{normalized_cut(weights, np.load(output)):.4f}"
     )
     for solver in SOLVERS:
         command = [
@@ -57,7 +58,8 @@ def compare(bench: Bench, path: Path) -> None:
             output,
         ]
         try:
-            theirs = bench.process(command).report["seconds"]
+            runs = bench.repeats if solver == SOLVERS[0] else 1
+            theirs = statistics.median(bench.process(command).report["seconds"] for _ in range(runs))
         except subprocess.CalledProcessError:
             print_row(solver, f"no result within {PATIENCE_SECONDS}")
             continue
@@ -70,7 +72,7 @@ def compare(bench: Bench, path: Path) -> None:
     coarse = bench.lanewise("graph", "coarsen", path, "-o", WORK / "coarse.mtx")
     errors = np.abs(np.divide(coarse.report["coarse_eigenvalues"], coarse.report["eigenvalues"]) - 1)
     found = coarse.report
-    print(f"\nReading takes {ours.seconds - seconds:.2f} s.")
+    print(f"\nReading and writing take {ours.seconds - seconds:.2f} s.")
     print(f"Coarsened to {found['coarse_nodes']:,} nodes in {found['stages']['coarsen']:.2f} s.")
     print(f"After a scale of {found['scale']:.3f}, the first ten eigenvalues are off by", end=" ")
     print(f"{errors.mean():.1%} on average and {errors.max():.1%} at most.")

@@ -1,6 +1,6 @@
 #include "blocks/coarsen.hpp"
 
-#include <array>
+#include <Eigen/Core>
 #include <cmath>
 
 namespace lanewise {
@@ -24,15 +24,13 @@ std::vector<std::uint32_t> loosest_nodes(const Graph& graph, std::size_t most, c
   return loose;
 }
 
-/// Summed in pairs, so that it vectorises.
-float squared_gap(const float* a, const float* b) {
-  constexpr std::size_t half = test_vectors / 2;
-  std::array<float, half> sums;
-  for (std::size_t v = 0; v < half; ++v) {
-    const float low = a[v] - b[v], high = a[v + half] - b[v + half];
-    sums[v] = low * low + high * high;
-  }
-  return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+/// A node's values of the test vectors.
+using Values = Eigen::Array<float, test_vectors, 1>;
+
+template <class Float>
+auto values_at(Float* vectors, std::size_t node) {
+  using Mapped = std::conditional_t<std::is_const_v<Float>, const Values, Values>;
+  return Eigen::Map<Mapped, Eigen::Aligned16>(vectors + node * test_vectors);
 }
 
 }  // namespace
@@ -53,17 +51,13 @@ void Coarsener::smooth(std::size_t sweeps) {
   Matrix<float> next(graph_.nodes(), test_vectors);
   for (std::size_t sweep = 0; sweep < sweeps; ++sweep, std::swap(vectors_, next)) {
     executor_.parallel_for(graph_.nodes(), 4096, [&](std::size_t begin, std::size_t end) {
+      float *from = vectors_[0], *into = next[0];
       for (std::size_t node = begin; node < end; ++node) {
-        std::array<float, test_vectors> sum{};
+        Values sum = Values::Zero();
         float degree = 0;
-        for (const auto [to, weight] : graph_[node]) {
-          const float* other = vectors_.values().data() + to * test_vectors;
-          for (std::size_t v = 0; v < test_vectors; ++v) sum[v] += weight * other[v];
-          degree += weight;
-        }
+        for (const auto [to, weight] : graph_[node]) sum += weight * values_at(from, to), degree += weight;
         const float own = degree > 0 ? 1.0F / 3 : 1, others = degree > 0 ? 2 / (3 * degree) : 0;
-        for (std::size_t v = 0; v < test_vectors; ++v)
-          next[node][v] = own * vectors_[node][v] + others * sum[v];
+        values_at(into, node) = own * values_at(from, node) + others * sum;
       }
     });
   }
@@ -74,14 +68,16 @@ Groups Coarsener::match(std::size_t fewest, std::span<const std::uint32_t> spare
   // What a merger would take from the vectors, for the weight that it would hide.
   Buffer<float> costs(graph_.edges.size());
   executor_.parallel_for(graph_.nodes(), 4096, [&](std::size_t begin, std::size_t end) {
+    const float *vectors = vectors_[0], *masses = graph_.masses.data();
     for (std::size_t node = begin; node < end; ++node) {
-      float heaviest = 0;
-      for (const Graph::Edge& edge : graph_[node]) heaviest = std::max(heaviest, edge.weight);
-      for (std::size_t e = graph_.starts[node]; e < graph_.starts[node + 1]; ++e) {
-        const auto [to, weight] = graph_.edges[e];
-        const float gap = squared_gap(vectors_[node], vectors_[to]);
+      const std::span<const Graph::Edge> edges = graph_[node];
+      const Values own = values_at(vectors, node);
+      float heaviest = 0, *cost = costs.data() + graph_.starts[node];
+      for (const Graph::Edge& edge : edges) heaviest = std::max(heaviest, edge.weight);
+      for (const auto [to, weight] : edges) {
+        const float gap = (own - values_at(vectors, to)).square().sum();
         // The low eigenvectors may jump at a weak edge, however little the vectors show of that.
-        costs[e] = 16 * weight < heaviest ? INFINITY : std::min(gap * (graph_.masses[to] / weight), 1e30F);
+        *cost++ = 16 * weight < heaviest ? INFINITY : std::min(gap * (masses[to] / weight), 1e30F);
       }
     }
   });
@@ -122,13 +118,13 @@ std::optional<Graph> Coarsener::step(std::size_t fewest, std::size_t spared) {
   Groups groups = match(fewest, loosest_nodes(graph_, spared, executor_));
   if (groups.size() == graph_.nodes()) return std::nullopt;
   Graph coarse = contract(graph_, groups, executor_);
-  Matrix<float> means(groups.size(), test_vectors, 0.0F);
+  Matrix<float> means(groups.size(), test_vectors);
   executor_.parallel_for(groups.size(), 4096, [&](std::size_t begin, std::size_t end) {
     for (std::size_t group = begin; group < end; ++group) {
-      for (const std::uint32_t node : groups[group]) {
-        const float share = graph_.masses[node] / coarse.masses[group];
-        for (std::size_t v = 0; v < test_vectors; ++v) means[group][v] += share * vectors_[node][v];
-      }
+      Values mean = Values::Zero();
+      for (const std::uint32_t node : groups[group])
+        mean += graph_.masses[node] / coarse.masses[group] * values_at(vectors_[0], node);
+      values_at(means[0], group) = mean;
     }
   });
   vectors_ = std::move(means);

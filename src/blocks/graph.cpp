@@ -2,24 +2,17 @@
 
 #include <algorithm>
 
-#include "base/index_map.hpp"
-
 namespace lanewise {
 namespace {
 
-/// `list(begin, end)` gives a function that appends the edges of one of those nodes.
+/// `list(begin, end, edges, counts)` fills in the edges of those nodes, and how many each has.
 template <class List>
 Graph collect_edges(std::size_t nodes, const Executor& executor, const List& list) {
-  constexpr std::size_t grain = 4096;
+  const std::size_t grain = std::max<std::size_t>(ceil_div(nodes, 32), 1024);
   Graph graph{std::vector<std::size_t>(nodes + 1), {}, std::vector<float>(nodes)};
   auto parts = executor.map_chunks(nodes, grain, [&](std::size_t begin, std::size_t end) {
     Buffer<Graph::Edge> edges;
-    auto own_list = list(begin, end);
-    for (std::size_t node = begin; node < end; ++node) {
-      const std::size_t before = edges.size();
-      own_list(node, edges);
-      graph.starts[node + 1] = edges.size() - before;
-    }
+    list(begin, end, edges, graph.starts.data() + 1);
     return edges;
   });
   std::partial_sum(graph.starts.begin(), graph.starts.end(), graph.starts.begin());
@@ -67,20 +60,22 @@ Graph make_graph(std::size_t nodes, std::vector<Arc> arcs, const Executor& execu
     ends[starts[arc.from + 1]++] = {arc.to, arc.weight};
     ends[starts[arc.to + 1]++] = {arc.from, -arc.weight};
   }
-  Graph graph = collect_edges(nodes, executor, [&](std::size_t, std::size_t) {
-    return [&](std::size_t node, Buffer<Graph::Edge>& edges) {
-      const std::span own(ends.data() + starts[node], ends.data() + starts[node + 1]);
-      std::ranges::sort(own, {},
-                        [](const Graph::Edge& end) { return std::pair(end.to, std::abs(end.weight)); });
-      for (auto end = own.begin(); end != own.end();) {
-        const std::uint32_t to = end->to;
-        float out = 0, in = 0;
-        for (; end != own.end() && end->to == to; ++end)
-          (end->weight > 0 ? out : in) += std::abs(end->weight);
-        edges.push_back({to, std::max(out, in)});
-      }
-    };
-  });
+  Graph graph =
+      collect_edges(nodes, executor, [&](std::size_t first, std::size_t last, auto& edges, auto* counts) {
+        edges.reserve(starts[last] - starts[first]);
+        for (std::size_t node = first; node < last; ++node) {
+          const std::span own(ends.data() + starts[node], ends.data() + starts[node + 1]);
+          std::ranges::sort(own, {},
+                            [](const Graph::Edge& end) { return std::pair(end.to, std::abs(end.weight)); });
+          for (auto end = own.begin(); end != own.end();) {
+            const std::uint32_t to = end->to;
+            float out = 0, in = 0;
+            for (; end != own.end() && end->to == to; ++end)
+              (end->weight > 0 ? out : in) += std::abs(end->weight);
+            edges.push_back({to, std::max(out, in)}), ++counts[node];
+          }
+        }
+      });
   for (std::size_t node = 0; node < nodes; ++node)
     graph.masses[node] = graph[node].empty() && loops[node] == 0 ? 1 : graph.degree(node) + loops[node];
   return graph;
@@ -88,26 +83,31 @@ Graph make_graph(std::size_t nodes, std::vector<Arc> arcs, const Executor& execu
 
 Graph contract(const Graph& graph, const Groups& groups, const Executor& executor) {
   const std::vector<std::uint32_t> group_of = groups.keys();
-  Graph coarse = collect_edges(groups.size(), executor, [&](std::size_t begin, std::size_t end) {
-    std::size_t most = 0;
-    for (std::size_t group = begin; group < end; ++group) {
-      std::size_t count = 0;
-      for (const std::uint32_t member : groups[group]) count += graph[member].size();
-      most = std::max(most, std::min(count, groups.size()));
-    }
-    return [&, places = IndexMap(4 * most)](std::size_t group, Buffer<Graph::Edge>& edges) mutable {
-      const std::size_t first = edges.size();
-      for (const std::uint32_t member : groups[group]) {
-        for (const auto [to, weight] : graph[member]) {
-          if (group_of[to] == group) continue;
-          const std::size_t place = first + places.find_or_add(group_of[to]);
-          if (place == edges.size()) edges.push_back({group_of[to], 0});
-          edges[place].weight += weight;
+  Graph coarse = collect_edges(
+      groups.size(), executor, [&](std::size_t begin, std::size_t end, auto& edges, auto* counts) {
+        std::size_t most = 0, size = 0;
+        for (std::size_t i = groups.start(begin); i < groups.start(end); ++i)
+          most += graph[groups.members()[i]].size();
+        edges.resize(most + 1);
+        // Where the edge to each group was last put. Whether one is new cannot be predicted, so nothing
+        // branches on it.
+        std::vector<std::uint32_t> places(groups.size());
+        for (std::size_t group = begin; group < end; ++group) {
+          Graph::Edge* own = edges.data() + size;
+          std::uint32_t count = 0;
+          for (const std::uint32_t member : groups[group]) {
+            for (const auto [fine, weight] : graph[member]) {
+              const std::uint32_t to = group_of[fine], earlier = std::min(places[to], count);
+              own[count] = {to, 0};
+              const std::uint32_t place = places[to] = count - (own[earlier].to == to) * (count - earlier);
+              own[place].weight += weight;
+              count += (place == count) & (to != group);
+            }
+          }
+          size += counts[group] = count;
         }
-      }
-      places.clear();
-    };
-  });
+        edges.resize(size);
+      });
   for (std::size_t node = 0; node < graph.nodes(); ++node)
     coarse.masses[group_of[node]] += graph.masses[node];
   return coarse;
@@ -132,13 +132,18 @@ std::vector<std::vector<std::uint32_t>> connected_components(const Graph& graph)
 Graph take_nodes(const Graph& graph, std::span<const std::uint32_t> nodes, const Executor& executor) {
   Buffer<std::uint32_t> place(graph.nodes());
   for (std::uint32_t i = 0; i < nodes.size(); ++i) place[nodes[i]] = i;
-  Graph taken = collect_edges(nodes.size(), executor, [&](std::size_t, std::size_t) {
-    return [&](std::size_t i, Buffer<Graph::Edge>& edges) {
+  Graph taken{std::vector<std::size_t>(nodes.size() + 1), {}, std::vector<float>(nodes.size())};
+  for (std::size_t i = 0; i < nodes.size(); ++i)
+    taken.starts[i + 1] = taken.starts[i] + graph[nodes[i]].size();
+  taken.edges.resize(taken.starts.back());
+  executor.parallel_for(nodes.size(), 4096, [&](std::size_t begin, std::size_t end) {
+    Graph::Edge* edge = taken.edges.data() + taken.starts[begin];
+    for (std::size_t i = begin; i < end; ++i) {
       prefetch_edges(graph, nodes, i);
-      for (const auto [to, weight] : graph[nodes[i]]) edges.push_back({place[to], weight});
-    };
+      for (const auto [to, weight] : graph[nodes[i]]) *edge++ = {place[to], weight};
+      taken.masses[i] = graph.masses[nodes[i]];
+    }
   });
-  for (std::size_t i = 0; i < nodes.size(); ++i) taken.masses[i] = graph.masses[nodes[i]];
   return taken;
 }
 

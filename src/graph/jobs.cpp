@@ -71,8 +71,10 @@ GraphEmbedding embed_graph(const Graph& graph, std::size_t dimensions, const Ran
       lowest_modes(executor.timed("components", [&] { return take_nodes(graph, large.nodes, executor); }),
                    large.count, dimensions, random, executor);
   Matrix<float> vectors(graph.nodes(), dimensions, 0.0F);
-  for (std::size_t i = 0; i < large.nodes.size(); ++i)
-    std::copy_n(found.vectors[i], dimensions, vectors[large.nodes[i]]);
+  executor.parallel_for(large.nodes.size(), 8192, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      std::copy_n(found.vectors[i], dimensions, vectors[large.nodes[i]]);
+  });
   return {{std::move(found.values), std::move(vectors)}, std::move(large.nodes)};
 }
 

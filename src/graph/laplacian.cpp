@@ -1,6 +1,6 @@
 // A node's 16 values are one cache line. An edge costs 8 bytes and one such line, which in a breadth-first
-// order is mostly cached, so streaming x and y binds it. Differences keep the smallest eigenvalues in
-// float32.
+// order is mostly cached; waiting for it and instruction issue bind. Differences keep the smallest
+// eigenvalues in float32.
 #include "graph/laplacian.hpp"
 
 #include "simd/targets.hpp"
@@ -14,34 +14,46 @@
 HWY_BEFORE_NAMESPACE();
 namespace lanewise::HWY_NAMESPACE {
 
-void laplacian_kernel(const Graph& graph, const Matrix<float>& x, Matrix<float>& y, graph::Blend blend,
-                      std::size_t begin, std::size_t end) {
-  constexpr std::size_t line = 16, vectors = line / lanes;
+constexpr std::size_t row_line = 16;
+
+/// One line of each row. `Width` is 0 unless it is known, which saves a multiplication for each edge.
+template <std::size_t Width, bool ReadsY>
+void laplacian_line(const Graph& graph, const float* x, float* y, std::size_t any_width, graph::Blend blend,
+                    std::size_t begin, std::size_t end) {
+  constexpr std::size_t vectors = row_line / lanes;
   const Floats d;
-  const std::size_t width = x.columns();
-  const float* in = x[0];
-  float* out = y[0];
-  for (std::size_t node = begin; node < end; ++node) {
-    const Vector factor = hn::Set(d, blend.of_product / graph.masses[node]);
-    const std::span<const Graph::Edge> edges = graph[node];
-    for (std::size_t first = 0; first < width; first += line) {
-      Vector own[vectors], sum[vectors];
+  const std::size_t width = Width > 0 ? Width : any_width, *starts = graph.starts.data();
+  const float* masses = graph.masses.data();
+  const Graph::Edge *edges = graph.edges.data(), *edge = edges + starts[begin];
+  const std::size_t ahead = std::min<std::size_t>(graph.edges.size() - starts[end], 48);
+  for (std::size_t node = begin; node < end; ++node, y += width) {
+    Vector own[vectors], sum[vectors];
+    for (std::size_t v = 0; v < vectors; ++v)
+      own[v] = hn::Load(d, x + node * width + v * lanes), sum[v] = hn::Zero(d);
+    for (const Graph::Edge* last = edges + starts[node + 1]; edge != last; ++edge) {
+      __builtin_prefetch(x + edge[ahead].to * width);
+      const float* other = x + edge->to * width;
       for (std::size_t v = 0; v < vectors; ++v)
-        own[v] = hn::Load(d, in + node * width + first + v * lanes), sum[v] = hn::Zero(d);
-      for (const auto [to, weight] : edges) {
-        for (std::size_t v = 0; v < vectors; ++v) {
-          const Vector other = hn::Load(d, in + to * width + first + v * lanes);
-          sum[v] = hn::MulAdd(hn::Sub(own[v], other), hn::Set(d, weight), sum[v]);
-        }
-      }
-      for (std::size_t v = 0; v < vectors; ++v) {
-        float* place = out + node * width + first + v * lanes;
-        const Vector rest =
-            blend.of_y == 0 ? hn::Zero(d) : hn::Mul(hn::Load(d, place), hn::Set(d, blend.of_y));
-        hn::Store(hn::MulAdd(sum[v], factor, hn::MulAdd(own[v], hn::Set(d, blend.of_x), rest)), d, place);
-      }
+        sum[v] =
+            hn::MulAdd(hn::Sub(own[v], hn::Load(d, other + v * lanes)), hn::Set(d, edge->weight), sum[v]);
+    }
+    const Vector factor = hn::Set(d, blend.of_product / masses[node]);
+    for (std::size_t v = 0; v < vectors; ++v) {
+      const Vector rest = ReadsY ? hn::Mul(hn::Load(d, y + v * lanes), hn::Set(d, blend.of_y)) : hn::Zero(d);
+      hn::Store(hn::MulAdd(sum[v], factor, hn::MulAdd(own[v], hn::Set(d, blend.of_x), rest)), d,
+                y + v * lanes);
     }
   }
+}
+
+void laplacian_kernel(const Graph& graph, const Matrix<float>& x, float* y, graph::Blend blend,
+                      std::size_t begin, std::size_t end) {
+  const std::size_t width = x.columns();
+  const auto apply = blend.of_y == 0     ? laplacian_line<0, false>
+                     : width == row_line ? laplacian_line<row_line, true>
+                                         : laplacian_line<0, true>;
+  for (std::size_t first = 0; first < width; first += row_line)
+    apply(graph, x[0] + first, y + first, width, blend, begin, end);
 }
 
 }  // namespace lanewise::HWY_NAMESPACE
@@ -51,13 +63,9 @@ HWY_AFTER_NAMESPACE();
 namespace lanewise {
 HWY_EXPORT(laplacian_kernel);
 
-void graph::apply_laplacian(const Graph& graph, const Matrix<float>& x, Matrix<float>& y, Blend blend,
-                            const Executor& executor) {
-  executor.parallel_for(graph.nodes(), 2048, [&](std::size_t begin, std::size_t end) {
-    HWY_DYNAMIC_DISPATCH(laplacian_kernel)(graph, x, y, blend, begin, end);
-  });
-  const auto values = static_cast<double>(x.values().size()), edges = static_cast<double>(graph.edges.size());
-  Trace::count({3 * edges * static_cast<double>(x.columns()) + 5 * values, 8 * edges + 12 * values});
+void graph::apply_laplacian(const Graph& graph, const Matrix<float>& x, float* y, Blend blend,
+                            std::size_t begin, std::size_t end) {
+  HWY_DYNAMIC_DISPATCH(laplacian_kernel)(graph, x, y, blend, begin, end);
 }
 
 }  // namespace lanewise

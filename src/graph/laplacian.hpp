@@ -10,8 +10,9 @@ struct Blend {
   float of_product, of_x, of_y;
 };
 
-/// y = of_product A x + of_x x + of_y y, where both have a multiple of 16 columns.
-void apply_laplacian(const Graph& graph, const Matrix<float>& x, Matrix<float>& y, Blend blend,
-                     const Executor& executor);
+/// y = of_product A x + of_x x + of_y y for these nodes, where both have a multiple of 16 columns. `y` is the
+/// first node's row.
+void apply_laplacian(const Graph& graph, const Matrix<float>& x, float* y, Blend blend, std::size_t begin,
+                     std::size_t end);
 
 }  // namespace lanewise::graph
