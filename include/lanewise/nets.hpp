@@ -36,9 +36,9 @@ struct NetStatistics {
   std::uint64_t peak_nodes = 0;
   /// How many it would take if all active pairs fired at once.
   std::uint64_t rounds = 0;
-  /// The mean count of active pairs in each span of `rounds_a_span`.
+  /// The mean count of active pairs in each span of `rounds_per_span`.
   std::vector<double> parallelism;
-  std::uint64_t rounds_a_span = 1;
+  std::uint64_t rounds_per_span = 1;
 };
 
 struct NetResult {

@@ -20,7 +20,9 @@ _MODULES = {
     "nets": "nets",
     "significance": "_align",
     "sim": "sim",
+    "torch": "torch",
 }
+# Without torch, which is an extra.
 __all__ = [
     "TSNE",
     "Butterfly",

@@ -176,8 +176,7 @@ def significance(
     encoding : str
         Of the files.
     """
-    threads = _options.threads() if threads is None else _options.whole("threads", threads, 1, 1024)
-    context = _core.Context(_options.device(device), threads)
+    context = _options.context(device, threads)
     is_single = _is_one(a) and _is_one(b)
     if not isinstance(matrix, str | os.PathLike | None):
         _options.refuse("matrix", type(matrix), "it must be a name such as 'BLOSUM62', or a file's path")

@@ -16,6 +16,8 @@ from lanewise._pickles import stamp, unstamp
 
 
 def _real_array(name: str, values: Any) -> Array:
+    if isinstance(values, str | os.PathLike):
+        raise TypeError(f"{name} must be an array, and not a path; load it first, as with numpy.load")
     array = np.asarray(values.toarray() if is_sparse(values) else values)
     if array.dtype.kind == "c":
         raise TypeError(f"{name} is complex, and a layer's weights are real; take its two parts one by one")
@@ -74,8 +76,8 @@ class Butterfly(LinearOperator):
         *,
         block: int | None = None,
         rank: int | None = None,
-        random_state: int = 0,
-        n_jobs: int | None = None,
+        seed: int = 0,
+        threads: int | None = None,
     ) -> Self:
         """The kind is "butterfly", "monarch", "pixelfly" or "lowrank". Look at `worth_it` afterwards."""
         values = _real_array("the matrix", matrix)
@@ -83,11 +85,11 @@ class Butterfly(LinearOperator):
             raise ValueError(f"a matrix has two axes, outputs and inputs, not the shape {values.shape}")
         found = _core.fit_butterfly(
             values,
-            _options.choice("kind", kind, *_layers.KINDS),
+            _options.choice("kind", kind, "butterfly", "monarch", "pixelfly", "lowrank"),
             _layers.size_or_default("block", block),
             _layers.size_or_default("rank", rank),
-            _options.whole("random_state", random_state, 0),
-            _core.Context("cpu", _options.threads(n_jobs)),
+            _options.whole("seed", seed, 0),
+            _options.context("cpu", threads),
         )
         layer = cls._from_weights(_layers.Shape(*found["shape"].fields()), found["weights"])
         layer.relative_error, layer.worth_it = found["relative_error"], found["worth_it"]
@@ -118,10 +120,10 @@ class Butterfly(LinearOperator):
     def factors(self) -> Mapping[str, Array]:
         return MappingProxyType(_split(self._layer, self._weights))
 
-    def apply(self, rows: ArrayLike, *, device: str = "cpu", n_jobs: int | None = None) -> Array:
+    def apply(self, rows: ArrayLike, *, device: str = "cpu", threads: int | None = None) -> Array:
         """Takes the inputs along the last axis to the outputs. A device computes in float32."""
         device = _options.device(device)
-        return self._pass(rows, False, True, "cpu" if device == "auto" else device, n_jobs)
+        return self._pass(rows, False, True, "cpu" if device == "auto" else device, threads)
 
     def toarray(self) -> Array:
         outputs, inputs = self.shape
@@ -141,12 +143,12 @@ class Butterfly(LinearOperator):
         return self._pass(np.ravel(column), True)
 
     def _pass(
-        self, rows: Any, back: bool, with_bias: bool = False, device: str = "cpu", n_jobs: int | None = None
+        self, rows: Any, back: bool, with_bias: bool = False, device: str = "cpu", threads: int | None = None
     ) -> Array:
         if np.iscomplexobj(rows):
             rows = np.asarray(rows.toarray() if is_sparse(rows) else rows)
-            real = self._pass(rows.real, back, with_bias, device, n_jobs)
-            return real + 1j * self._pass(rows.imag, back, False, device, n_jobs)
+            real = self._pass(rows.real, back, with_bias, device, threads)
+            return real + 1j * self._pass(rows.imag, back, False, device, threads)
         rows = _real_array("the rows", rows)
         takes, gives = self.shape if back else self.shape[::-1]
         if rows.shape[-1:] != (takes,):
@@ -162,7 +164,7 @@ class Butterfly(LinearOperator):
         for factor in layout.factors:
             given[factor.place] = address if with_bias or factor.place != _layers.BIAS else 0
             address += math.prod(factor.axes) * dtype.itemsize
-        runner, threads = _layers.runner(device), _options.threads(n_jobs)
+        runner, threads = _layers.runner(device), _options.thread_count(threads)
         count, is_wide = rows.size // takes, dtype.itemsize == 8
         if back:
             wanted = [0, 0, 0, 0, results.ctypes.data]

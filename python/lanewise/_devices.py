@@ -9,6 +9,8 @@ from lanewise import _core
 class Device:
     """`id` is what `device=` takes. `problem` is empty if it is usable, and else says why it is not."""
 
+    __module__ = "lanewise"
+
     id: str
     name: str
     kind: str

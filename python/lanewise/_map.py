@@ -29,8 +29,8 @@ class Rule:
     precision: float
     recall: float
     held_out: bool
-    name: str = ""
-    stability: float | None = None
+    name: str
+    stability: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,10 +67,9 @@ class Map:
     notes: list[str]
     device: str
     html: str
-    # These are None in a map from a pickle of format 1.
-    neighbors_kept: float | None = None
-    has_real_clusters: bool | None = None
-    _figure_source: tuple[str, str, list[str], NDArray[np.int32], bool] | None = None
+    neighbors_kept: float
+    has_real_clusters: bool
+    _figure_source: tuple[str, str, list[str], NDArray[np.int32], bool]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the page (.html) or a figure with a legend (.png), whole or not at all."""
@@ -80,8 +79,6 @@ class Map:
         _core.write_whole(name, self._figure() if name.lower().endswith(b".png") else self.html.encode())
 
     def _figure(self) -> bytes:
-        if self._figure_source is None:
-            raise ValueError("this Map is from a version of lanewise that had no figures; map the data again")
         png, notes = _core.figure(
             self.positions.ravel(),
             self.clusters,
@@ -97,7 +94,7 @@ class Map:
 
     def __repr__(self) -> str:
         lines = [f"Map of {len(self.clusters)} rows in {len(self.rules)} clusters"]
-        if self.has_real_clusters is False:
+        if not self.has_real_clusters:
             lines.append("No real clusters were found: no gap between the rows is beyond chance.")
         return "\n".join(lines + [f"{rule.cluster:>3} {rule.name}: {rule.text}" for rule in self.rules])
 
@@ -110,11 +107,10 @@ class Map:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return stamp(vars(self), 2)
+        return stamp(vars(self), 1)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        added_in_2 = {"neighbors_kept": None, "has_real_clusters": None, "_figure_source": None}
-        vars(self).update(added_in_2 | unstamp(state, 2, self))
+        vars(self).update(unstamp(state, 1, self))
 
 
 def _read(path: Any, reading: dict[str, Any], context: _core.Context) -> _core.Table:
@@ -217,8 +213,7 @@ def map(
     skip : int
         Lines above the table to leave out; by default they are found from the file.
     """
-    threads = _options.threads() if threads is None else _options.whole("threads", threads, 1, 1024)
-    context = _core.Context(_options.device(device), threads)
+    context = _options.context(device, threads)
     settings = (
         _core.Scale[_options.choice("scale", scale, "auto", "none", "standard", "counts")],
         _options.count_or_auto("k", k),

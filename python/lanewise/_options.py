@@ -57,6 +57,14 @@ def device(value: Any) -> str:
     return value
 
 
+def thread_count(given: Any) -> int:
+    return threads() if given is None else whole("threads", given, 1, 1024)
+
+
+def context(device_name: Any, threads: Any) -> _core.Context:
+    return _core.Context(device(device_name), thread_count(threads))
+
+
 def threads(n_jobs: Any = None) -> int:
     """Counts as joblib does, where -1 is all cores; 0 tells the library to take them all.
 

@@ -25,7 +25,7 @@ class Result:
     """What a program printed, and how much work that took.
 
     With `stats=True`: `peak_nodes`; the `rounds` it would take if all active pairs fired at once; and
-    `parallelism`, the mean count of active pairs in each span of `rounds_a_span` rounds.
+    `parallelism`, the mean count of active pairs in each span of `rounds_per_span` rounds.
     """
 
     output: str
@@ -34,7 +34,7 @@ class Result:
     peak_nodes: int | None = None
     rounds: int | None = None
     parallelism: list[float] | None = field(default=None, repr=False)
-    rounds_a_span: int | None = field(default=None, repr=False)
+    rounds_per_span: int | None = field(default=None, repr=False)
 
     def __str__(self) -> str:
         return self.output
@@ -86,7 +86,6 @@ def run(
         _options.refuse("source", source, "it must be a program's text, or a file as pathlib.Path")
     if not isinstance(constants, Mapping | None):
         _options.refuse("constants", constants, "it must be a dict such as {'N': 30}")
-    threads = _options.threads() if threads is None else _options.whole("threads", threads, 1, 1024)
     found = _core.run_net(
         text,
         name,
@@ -98,7 +97,7 @@ def run(
         _options.whole("list_items", list_items, 1, 2**63 - 1),
         _options.whole("seed", seed, 0, 2**64 - 1),
         _options.choice("stats", stats, False, True),
-        _core.Context(_options.device(device), threads),
+        _options.context(device, threads),
     )
     for note in found["notes"]:
         warnings.warn(note, stacklevel=2)

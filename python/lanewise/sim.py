@@ -5,6 +5,7 @@ import os
 import threading
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, NoReturn
 
@@ -12,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lanewise import _core, _options
+from lanewise._pickles import stamp, unstamp
 
-__all__ = ["Simulation", "run"]
+__all__ = ["Result", "Simulation", "run"]
 
 _Path = str | os.PathLike[str]
 _Scene = _Path | Mapping[str, Any]
@@ -52,9 +54,21 @@ def _scene(scene: _Scene, settings: Mapping[str, Any] | None, seed: int) -> _cor
     return _core.make_scene(path, text, lines, _options.whole("seed", seed, 0, 2**64 - 1))
 
 
-def _context(device: str, threads: int | None) -> _core.Context:
-    count = _options.threads() if threads is None else _options.whole("threads", threads, 1, 1024)
-    return _core.Context(_options.device(device), count)
+@dataclass(frozen=True, eq=False)
+class Result:
+    """`observables` has each one's values at the frames. `particles`, or spins, are the last frame's."""
+
+    observables: dict[str, NDArray[np.float64]] = field(repr=False)
+    model: str
+    steps: int
+    particles: int
+    device: str
+
+    def __getstate__(self) -> dict[str, Any]:
+        return stamp(vars(self), 1)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(unstamp(state, 1, self))
 
 
 def _warn(notes: list[str]) -> None:
@@ -72,8 +86,8 @@ def run(
     seed: int = 0,
     device: str = "auto",
     threads: int | None = None,
-) -> dict[str, NDArray[np.float64]]:
-    """Runs a scene as `lanewise sim` does, and returns each observable's values at the frames.
+) -> Result:
+    """Runs a scene as `lanewise sim` does.
 
     The scene is a path, TOML text of several lines, or a dict. `settings`, such as {"start.count": 1000}, win
     over its values. Notes come as warnings.
@@ -84,10 +98,10 @@ def run(
         os.fsencode(rdf or ""),
         os.fsencode(checkpoint or ""),
         checkpoint_every,
-        _context(device, threads),
+        _options.context(device, threads),
     )
     _warn(found["notes"])
-    return dict(found["observables"])
+    return Result(found["observables"], found["model"], found["steps"], found["particles"], found["device"])
 
 
 class Simulation:
@@ -106,7 +120,7 @@ class Simulation:
         device: str = "auto",
         threads: int | None = None,
     ) -> None:
-        self._live = _core.LiveSimulation(_scene(scene, settings, seed), _context(device, threads))
+        self._live = _core.LiveSimulation(_scene(scene, settings, seed), _options.context(device, threads))
         self._lock = threading.Lock()
         _warn(self._live.notes())
 

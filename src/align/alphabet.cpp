@@ -49,12 +49,13 @@ void require_dna(std::span<const Sequence> sequences) {
     const auto odd = std::ranges::find_if(
         sequence.letters, [](char c) { return only_in_protein.find(to_upper(c)) != std::string_view::npos; });
     if (odd != sequence.letters.end()) {
-      throw InputError(
-          fmt::format("{} has {} at position {}, which is no base, but DNA is being compared; {}",
-                      describe(sequence), *odd, odd - sequence.letters.begin() + 1,
-                      census.is_mostly_bases()
-                          ? "correct it, or write N"
-                          : "it looks like protein, so give protein on both sides, translated where needed"));
+      throw InputError(fmt::format(
+          "{} has {} at position {}, which is no base, but DNA is being compared; {}", describe(sequence),
+          *odd, odd - sequence.letters.begin() + 1,
+          census.is_mostly_bases()
+              ? "correct it, or write N"
+              : "it looks like protein, so give protein on both sides, translated where needed, and "
+                "no option that is for DNA, such as --match"));
     }
   }
 }

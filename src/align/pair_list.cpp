@@ -25,7 +25,7 @@ PairList::PairList(std::span<const Sequence> queries, std::span<const Sequence> 
   for (std::size_t pair = 0; pair < size(); ++pair) {
     if (area(pair) > max_area) {
       throw InputError(
-          fmt::format("{} and {} have lengths whose product is {:.3g}, and the limit is {:.0e}; cut "
+          fmt::format("{} and {} have lengths whose product is {:.0f}, and the limit is {:.0e}; cut "
                       "one into parts",
                       describe(query(pair)), describe(subject(pair)), area(pair), max_area));
     }

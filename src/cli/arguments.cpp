@@ -51,6 +51,7 @@ const CLI::App* add_command(CLI::App& app, const Command& command) {
     CLI::Option* added =
         parser->add_option(option.names, option.help)->type_name(option.value_name)->each(option.take);
     option.is_positional() ? added->required() : added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    if (!option.needs.empty()) added->needs(option.needs);
   }
   return parser;
 }
@@ -111,6 +112,10 @@ void Command::choice(const std::string& names, const std::vector<std::string>& w
                      }});
 }
 
+void Command::leave_out(const std::vector<std::string>& names) {
+  std::erase_if(options, [&](const Option& option) { return std::ranges::count(names, option.names) > 0; });
+}
+
 const Command* parse_arguments(const std::vector<Command>& commands, int argc, char** argv) {
   CLI::App app(program_summary, "lanewise");
   app.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
@@ -141,7 +146,16 @@ const Command* parse_arguments(const std::vector<Command>& commands, int argc, c
     fmt::print("{}\n", version.what());
     return nullptr;
   } catch (const CLI::ParseError& error) {
-    throw InputError(fmt::format("{}; see `lanewise {}--help`", error.what(),
+    const std::vector<std::string> spare = app.remaining(true);
+    if (!spare.empty() &&
+        (chosen() == nullptr || (app.remaining_size() > 0 && spare[0] == argv[1] && spare[0][0] != '-'))) {
+      throw InputError(
+          fmt::format("'{0}{1}' is no command; name one first, as in `{2}`; `lanewise {0}--help` lists them",
+                      chosen() == nullptr ? family() : "", spare[0], example()));
+    }
+    const bool is_spare = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && !spare.empty();
+    throw InputError(fmt::format("{}; see `lanewise {}--help`",
+                                 is_spare ? fmt::format("'{}' was not expected", spare[0]) : error.what(),
                                  chosen() != nullptr ? chosen()->name + " " : family()));
   }
   if (chosen() == nullptr)

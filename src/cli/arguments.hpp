@@ -21,6 +21,8 @@ struct Option {
   std::string help;
   /// Called for each use. It throws InputError for a value that it cannot take.
   std::function<void(const std::string&)> take;
+  /// An earlier option, without which this one means nothing.
+  std::string needs = {};
 
   bool is_positional() const { return !names.starts_with('-'); }
 };
@@ -44,6 +46,8 @@ struct Command {
   /// `take` gets the place of the chosen word.
   void choice(const std::string& names, const std::vector<std::string>& words,
               std::function<void(std::size_t)> take, std::string help);
+  /// Those of a shared set that would do nothing here.
+  void leave_out(const std::vector<std::string>& names);
 };
 
 /// Takes the options, and returns the chosen command; none if help or the version was printed instead.

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/words.hpp"
 #include "cli/table_input.hpp"
 #include "gpu/choose.hpp"
 #include "io/cells.hpp"
+#include "io/column.hpp"
 #include "io/column_names.hpp"
 #include "io/summary.hpp"
 
@@ -18,7 +18,6 @@ struct Inspect {
   TableInput input;
 
   void operator()() {
-    constexpr std::array type_names{"number", "category", "text", "date"};
     Run run(common, input.paths());
     gpu::require_cpu(common.context, "inspect");
     const Table table = input.read(run);
@@ -36,7 +35,7 @@ struct Inspect {
     for (std::size_t c = 0; c < table.columns.size(); ++c) {
       const Column& column = table.columns[c];
       const ColumnSummary& summary = summaries[c];
-      const char* type = type_names[static_cast<std::size_t>(column.type)];
+      const char* type = type_name(column);
       Json entry = {{"name", column.name}, {"type", type}, {"missing", summary.missing}};
       std::string values;
       if (column.type == ColumnType::number) {
@@ -69,6 +68,7 @@ Command inspect_command() {
         (*job)();
       }};
   job->input.declare(command);
+  command.leave_out({"--log", "--fill"});
   job->common.declare_with_report(command);
   return command;
 }

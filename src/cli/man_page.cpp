@@ -54,7 +54,8 @@ lanewise \- map, cluster and explain a table
     }
   }
   return text + R"(.SH "EXIT STATUS"
-0 when done, 2 for bad usage or input, 130 when interrupted, and 1 for any other failure.
+0 when done, 2 for bad usage or input, 130 when interrupted, 141 when the pipe that took the results
+was closed, and 1 for any other failure.
 .SH FILES
 Compiled GPU kernels are kept in
 .I lanewise/kernels

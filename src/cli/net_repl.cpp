@@ -83,6 +83,7 @@ Command net_repl_command() {
       }};
   job->declare_rest(command);
   job->common.declare(command);
+  command.leave_out({"--profile", "--trace"});
   return command;
 }
 

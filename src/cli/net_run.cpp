@@ -24,10 +24,9 @@ struct NetRun : NetInput {
     } catch (const Error& error) {
       // What has been printed is kept, in the form that was asked for.
       const NetResult result = session.result();
-      run.print_notes(result.report);
-      common.report_path.clear();
-      if (common.json || !result.output.empty())
-        Run(common).finish({{"output", result.output}, {"error", error.what()}}, result.output);
+      run.absorb(result.report);
+      run.drop_outputs();
+      run.finish({{"output", result.output}, {"error", error.what()}}, result.output);
       throw;
     }
     const NetResult result = session.result();
@@ -36,7 +35,7 @@ struct NetRun : NetInput {
     if (const auto& statistics = result.statistics) {
       keys.update({{"peak_nodes", statistics->peak_nodes},
                    {"rounds", statistics->rounds},
-                   {"rounds_a_span", statistics->rounds_a_span},
+                   {"rounds_per_span", statistics->rounds_per_span},
                    {"parallelism", statistics->parallelism}});
       if (prints_statistics && !common.json)
         fmt::print(stderr, "{}", statistics_text(*statistics, result.interactions));
@@ -89,6 +88,7 @@ Command net_check_command() {
                   [job] { (*job)(); }};
   job->declare_program(command);
   job->declare_rest(command);
+  command.leave_out({"--max-memory", "--max-interactions", "--list-items"});
   job->common.declare_with_report(command);
   return command;
 }

@@ -7,10 +7,10 @@ namespace lanewise::cli {
 namespace {
 
 std::string statistics_summary(const NetStatistics& statistics, std::uint64_t interactions) {
-  return fmt::format("{} interactions in {} rounds, {:.1f} at once on average; nodes at the peak: {}",
-                     interactions, statistics.rounds,
-                     static_cast<double>(interactions) / std::max<double>(statistics.rounds, 1),
-                     statistics.peak_nodes);
+  return fmt::format(
+      "{} interactions in {} rounds, {:.1f} at once on average; one thread held at most {} nodes",
+      interactions, statistics.rounds,
+      static_cast<double>(interactions) / std::max<double>(statistics.rounds, 1), statistics.peak_nodes);
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ figure::Drawing statistics_plot(const NetStatistics& statistics, std::uint64_t i
   drawing.shapes.emplace_back(figure::Label{
       statistics_summary(statistics, interactions), {20, 24}, figure::Anchor::start, 0x111122, 15});
   const std::vector<double>& spans = statistics.parallelism;
-  const auto width = static_cast<double>(statistics.rounds_a_span),
+  const auto width = static_cast<double>(statistics.rounds_per_span),
              rounds = std::max<double>(statistics.rounds, 1);
   figure::Chart chart(
       drawing, {90, 90, 770, 250}, {0, rounds}, {0, spans.empty() ? 1 : 1.05 * std::ranges::max(spans)},

@@ -31,7 +31,7 @@ Outcome run_command(const std::vector<Command>& commands, int argc, char** argv)
     return {2, error.what()};
   } catch (const std::bad_alloc&) {
     return {1,
-            "out of memory; take fewer rows or columns, or allow the command more memory (a GPU's driver "
+            "out of memory; take a smaller input, or allow the command more memory (a GPU's driver "
             "needs some, which --device cpu saves)"};
   } catch (const std::exception& error) {
     return {1, error.what()};

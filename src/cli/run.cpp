@@ -75,6 +75,7 @@ void declare_checkpoint(Command& command, std::string& path, double& every_secon
   command.text("--checkpoint", "FILE", path,
                "Save the run here now and then; the same command goes on from it");
   command.number("--checkpoint-every", 0, every_seconds, "Seconds between checkpoints (default 60)");
+  command.options.back().needs = "--checkpoint";
 }
 
 Run::Run(const CommonOptions& options, const std::vector<std::string>& inputs)
@@ -82,7 +83,7 @@ Run::Run(const CommonOptions& options, const std::vector<std::string>& inputs)
   options_.quiet |= !ranks().is_first();
   if (options.profile || !options.trace_path.empty()) {
     const std::string path = options.trace_path.empty() ? "lanewise-trace.json" : options.trace_path;
-    trace_file_ = &output(path, {".json"}, {});
+    trace_file_ = &output(path, {".json"}, inputs);
     require_no_other_file(path);
     trace_.emplace();
   }
@@ -139,8 +140,14 @@ OutputFile& Run::output(const std::string& path, const std::vector<std::string>&
     throw InputError(fmt::format("{}: the ending sets the format; use {}", path, fmt::join(endings, " or ")));
   }
   require_other_file(path, inputs);
+  if (trace_file_ != nullptr) require_other_file(trace_file_->path(), inputs);
   for (const OutputFile& other : outputs_) require_other_file(path, {other.path()});
   return outputs_.emplace_back(path);
+}
+
+void Run::drop_outputs() {
+  outputs_.remove_if([&](const OutputFile& file) { return &file != trace_file_; });
+  report_file_ = nullptr;
 }
 
 Table Run::read_table(const std::string& path, const FileOptions& options) {
@@ -169,8 +176,14 @@ void Run::absorb(const Report& report) {
 
 void Run::finish(const Json& keys, const std::string& text) {
   if (trace_) trace_file_->write(trace_text(*trace_, device_));
-  if (report_file_ != nullptr)
-    report_file_->write(ending_of(report_file_->path()) == ".json" ? json_text(keys, 2) + "\n" : text);
+  if (report_file_ != nullptr) {
+    // Without the times, so that one input gives the same bytes.
+    print_notes(executor_.report());
+    Json saved = {{"device", device_}};
+    saved.update(keys);
+    saved["notes"] = notes_;
+    report_file_->write(ending_of(report_file_->path()) == ".json" ? json_text(saved, 2) + "\n" : text);
+  }
   executor_.timed("write", [&] {
     for (OutputFile& file : outputs_) file.finish();
     executor_.check_cancelled();

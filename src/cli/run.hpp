@@ -52,7 +52,7 @@ void declare_checkpoint(Command& command, std::string& path, double& every_secon
 
 class Run {
  public:
-  /// The report may not replace any of the `inputs`.
+  /// The report and the trace may not replace any of the `inputs`.
   explicit Run(const CommonOptions& options, const std::vector<std::string>& inputs = {});
   ~Run();
 
@@ -69,6 +69,9 @@ class Run {
   /// Opens a file that `finish` puts in place. Refuses other endings than these, and the paths in `inputs`.
   OutputFile& output(const std::string& path, const std::vector<std::string>& endings,
                      const std::vector<std::string>& inputs);
+
+  /// After a failure, so that `finish` writes only the trace.
+  void drop_outputs();
 
   /// Reads any format, and prints the reader's notes.
   Table read_table(const std::string& path, const FileOptions& options = {});

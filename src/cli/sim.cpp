@@ -23,7 +23,7 @@ struct SimJob {
   }
 
   void operator()() {
-    Run run(common);
+    Run run(common, {path, options.checkpoint});
     options.seed = common.seed;
     const SimResult result = simulate_or_say_where(run);
     run.absorb(result.report);

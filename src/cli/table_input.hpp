@@ -36,7 +36,8 @@ struct TableInput {
   std::pair<std::string, std::string> withheld;
 
   void declare(Command& command);
-  std::vector<std::string> paths() const { return {path, labels_path, reference_path}; }
+  /// All that is read.
+  std::vector<std::string> paths() const;
 
   /// Labels from a file of their own become the last column, which `options.label` then names.
   Table read(Run& run);

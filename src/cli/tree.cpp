@@ -15,9 +15,7 @@ std::size_t leaf_count(const Tree& tree) { return (tree.nodes.size() + 1) / 2; }
 
 void declare_tree_input(Command& command, TableInput& input, const std::string& label_help) {
   input.declare(command);
-  std::erase_if(command.options, [](const Option& option) {
-    return option.names == "--scale" || option.names == "--log" || option.names == "--fill";
-  });
+  command.leave_out({"--scale", "--log", "--fill"});
   command.choice(
       "--scale", {"auto", "none", "standard"}, [](std::size_t) {},
       "Changes nothing: a tree needs no common unit");

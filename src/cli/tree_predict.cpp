@@ -112,8 +112,9 @@ struct TreePredict {
 
   void operator()() {
     Run run(common);
-    OutputFile& file =
-        run.output(output, {".csv", ".tsv", ".npy"}, {input.path, input.labels_path, model_path});
+    std::vector<std::string> inputs = input.paths();
+    inputs.push_back(model_path);
+    OutputFile& file = run.output(output, {".csv", ".tsv", ".npy"}, inputs);
     const Tree tree = read_model(model_path, run);
     if (with_probabilities && tree.classes.empty())
       throw InputError(
@@ -201,7 +202,7 @@ Command tree_predict_command() {
   command.flag("--probabilities", job->with_probabilities, "Add a column for each class");
   declare_tree_input(command, job->input,
                      "The true answers, to score against (default: the model's label, if it is there)");
-  std::erase_if(command.options, [](const Option& option) { return option.names == "--keep"; });
+  command.leave_out({"--keep"});
   job->common.declare(command);
   return command;
 }

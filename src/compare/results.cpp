@@ -55,7 +55,7 @@ DeviceResult device_of(const Json& json) {
                                                own.at("level"),
                                                {own.at("seconds"), own.at("spread")},
                                                {own.at("flops"), own.at("bytes"), own.at("float64")},
-                                               own.at("footprint"),
+                                               own.at("footprint_bytes"),
                                                own.at("mops"),
                                                own.at("problem"),
                                                own.at("failed")});
@@ -113,7 +113,7 @@ Json results_json(const Results& results) {
                            {"flops", own.work.flops},
                            {"bytes", own.work.bytes},
                            {"float64", own.work.is_float64},
-                           {"footprint", own.footprint},
+                           {"footprint_bytes", own.footprint},
                            {"mops", own.mops},
                            {"problem", own.problem},
                            {"failed", own.failed}});

@@ -1,6 +1,7 @@
 // Reading a number column, whether it lists every row or only those that are not 0.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -8,6 +9,10 @@
 #include "lanewise/table.hpp"
 
 namespace lanewise {
+
+inline const char* type_name(const Column& column) {
+  return std::array{"number", "category", "text", "date"}[static_cast<std::size_t>(column.type)];
+}
 
 /// For single cells; loops should use `read_numbers`.
 double number_at(const Column& column, std::size_t row);

@@ -54,6 +54,11 @@ std::vector<Chunk> cut_chunks(std::string_view text, const Dialect& dialect, std
     throw InputError(place +
                      ": a quote opens and is never closed; close it, or check that the file is not cut off");
   }
+  if (text.bytes.starts_with('>'))
+    throw InputError(place + ": this looks like FASTA, and not a table; `lanewise align` reads that");
+  if (text.name.ends_with(".graph") || text.name.ends_with(".metis"))
+    throw InputError(place +
+                     ": this looks like a graph, and not a table; `map --graph` and `graph` read that");
   const std::size_t width = dialect.names.size();
   const bool is_last = end_of_line(text.bytes, fault.offset) == text.bytes.size();
   throw InputError(fmt::format(

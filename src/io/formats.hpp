@@ -1,6 +1,7 @@
 // The readers of the formats other than delimited text and arrays. Each `text` is UTF-8.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -23,6 +24,8 @@ MarketCells read_market_cells(const Source& text, const Executor& executor);
 
 /// The matrix file in a folder from 10x Genomics' Cell Ranger.
 std::string find_tenx_matrix(const std::string& folder);
+/// The paths of the genes and the barcodes that go with a folder or a matrix; empty where there is none.
+std::array<std::string, 2> tenx_name_files(const std::string& path);
 /// If the genes and barcodes lie beside the matrix at `path`, they name its rows and columns.
 bool add_tenx_names(Table& matrix, const std::string& path, Executor& executor);
 

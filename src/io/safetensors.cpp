@@ -16,7 +16,7 @@ Safetensors parse_safetensors(std::string_view bytes) {
   constexpr std::uint64_t longest_header = 1 << 20;
   std::uint64_t length = 0;
   if (bytes.size() <= sizeof length || bytes[sizeof length] != '{')
-    throw InputError("this is not a safetensors file; make one with `lanewise butterfly fit`");
+    throw InputError("this is not a safetensors file; check the path");
   std::memcpy(&length, bytes.data(), sizeof length);
   bytes.remove_prefix(sizeof length);
   if (length > bytes.size())

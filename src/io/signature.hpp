@@ -14,11 +14,12 @@ struct Signature {
 };
 
 inline const Signature* find_signature(std::string_view bytes) {
-  static constexpr std::array<Signature, 8> signatures{{
+  static constexpr std::array<Signature, 9> signatures{{
       {"PAR1\x15", "a Parquet file", "parquet", ""},
       {"PK\x03\x04", "an xlsx workbook, or another zip archive", "xlsx", ""},
       {"\x89HDF\r\n", "an HDF5 file, such as .h5ad", "h5ad", ""},
       {"\xD0\xCF\x11\xE0", "an old or locked Office file", "", "save it as .xlsx or CSV, with no password"},
+      {"\x89PNG\r\n", "a PNG picture", "", "name the table that it shows"},
       {"ARROW1", "an Arrow or Feather file", "", "save it as Parquet or CSV"},
       {"BZh91AY", "packed with bzip2", "", "unpack it, or pipe it in with bzcat and the path -"},
       {"\xFD"

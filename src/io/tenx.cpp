@@ -62,11 +62,16 @@ std::string find_tenx_matrix(const std::string& folder) {
                                   folder, found.size(), std::ranges::min(found)));
 }
 
+std::array<std::string, 2> tenx_name_files(const std::string& path) {
+  std::error_code ignored;
+  const auto prefix =
+      tenx_prefix(std::filesystem::is_directory(path, ignored) ? find_tenx_matrix(path) : path);
+  if (!prefix) return {};
+  return {first_present(*prefix, {"features.tsv", "genes.tsv"}), first_present(*prefix, {"barcodes.tsv"})};
+}
+
 bool add_tenx_names(Table& matrix, const std::string& path, Executor& executor) {
-  const std::optional<std::string> prefix = tenx_prefix(path);
-  if (!prefix) return false;
-  const std::string genes = first_present(*prefix, {"features.tsv", "genes.tsv"}),
-                    barcodes = first_present(*prefix, {"barcodes.tsv"});
+  const auto [genes, barcodes] = tenx_name_files(path);
   if (genes.empty() || barcodes.empty()) return false;
   const auto cells = read_name_list(barcodes, matrix.columns.size(), false, matrix, executor);
   for (std::size_t c = 0; c < cells.size(); ++c) matrix.columns[c].name = cells[c];

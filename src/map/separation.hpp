@@ -11,7 +11,7 @@ namespace lanewise {
 constexpr double evidence_of_clusters = 5.5;
 
 /// A log likelihood ratio for the rows' thinning out somewhere between two crowds. It depends on no one
-/// clustering. The search ends early once it has that much.
+/// clustering. The search ends early once it reaches `evidence_of_clusters`.
 double separation_evidence(const Matrix<float>& points, const DistinctRows& distinct, const Random& random,
                            const Executor& executor);
 

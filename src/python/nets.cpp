@@ -35,7 +35,7 @@ nb::dict run_net_text(const nb::bytes& source, const nb::bytes& name,
   found["statistics"] = nb::none();
   if (const auto& taken = result.statistics)
     found["statistics"] =
-        nb::make_tuple(taken->peak_nodes, taken->rounds, taken->parallelism, taken->rounds_a_span);
+        nb::make_tuple(taken->peak_nodes, taken->rounds, taken->parallelism, taken->rounds_per_span);
   return found;
 }
 

@@ -31,6 +31,7 @@ nb::dict run_sim(const sim::Scene& scene, const std::vector<nb::bytes>& outputs,
   nb::dict found = to_dict(result.report), observables;
   for (Observable& own : result.observables) observables[own.name.c_str()] = to_array(std::move(own.values));
   found["observables"] = observables;
+  found["model"] = result.model, found["steps"] = result.steps, found["particles"] = result.particles;
   return found;
 }
 

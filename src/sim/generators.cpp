@@ -1,9 +1,18 @@
 #include <fmt/core.h>
 
+#include "base/memory.hpp"
 #include "sim/bodies.hpp"
 
 namespace lanewise::sim {
 namespace {
+
+/// `least_bytes` is what a particle takes at the least, in the models that start this way.
+void require_memory(const Section& start, std::string_view key, double count, double least_bytes) {
+  const auto usable = static_cast<double>(usable_memory());
+  if (count * least_bytes <= usable) return;
+  start.refuse(key, fmt::format("needs at least {:.1f} GB, and this process has {:.1f}; take fewer particles",
+                                count * least_bytes / 1e9, usable / 1e9));
+}
 
 /// make(row, its own random numbers) gives a position and a velocity.
 template <class Make>
@@ -21,11 +30,12 @@ Bodies ball(const Section& start, const Random& random, const Executor& executor
   const Vec3 center = start.vector("center", Vec3()), velocity = start.vector("velocity", Vec3());
   const double radius = start.number("radius", Section::not_negative, 1),
                spread = start.number("spread", Section::not_negative, 0);
-  return make_each(
-      start.whole("count", 1, max_particles), random, executor, [&](std::size_t, const Random& own) {
-        return std::pair(center + radius * std::cbrt(own.uniform(0)) * random_direction(own, 1),
-                         velocity + spread * std::cbrt(own.uniform(3)) * random_direction(own, 4));
-      });
+  const std::size_t count = start.whole("count", 1, max_particles);
+  require_memory(start, "count", static_cast<double>(count), 72);
+  return make_each(count, random, executor, [&](std::size_t, const Random& own) {
+    return std::pair(center + radius * std::cbrt(own.uniform(0)) * random_direction(own, 1),
+                     velocity + spread * std::cbrt(own.uniform(3)) * random_direction(own, 4));
+  });
 }
 
 /// Aarseth, Hénon and Wielen (1974), for G = M = 1 and E = -1/4. Each body takes its own share of the mass
@@ -33,6 +43,7 @@ Bodies ball(const Section& start, const Random& random, const Executor& executor
 Bodies plummer(const Section& start, const Random& random, const Executor& executor) {
   constexpr double scale = 3 * std::numbers::pi / 16;
   const std::size_t count = start.whole("count", 2, max_particles);
+  require_memory(start, "count", static_cast<double>(count), 150);
   const double share = 1 / static_cast<double>(count);
   Bodies bodies = make_each(count, random, executor, [&](std::size_t row, const Random& own) {
     const double radius = scale / std::sqrt(std::pow((static_cast<double>(row) + 0.5) * share, -2.0 / 3) - 1);
@@ -58,8 +69,9 @@ Bodies plummer(const Section& start, const Random& random, const Executor& execu
 Bodies fcc(const Section& start) {
   const Vec3 cells = start.sizes("cells", 3, true);
   if (4 * cells[0] * cells[1] * cells[2] > max_particles)
-    start.refuse("cells", fmt::format("gives {:g} atoms, and the limit is {}",
+    start.refuse("cells", fmt::format("gives {:.10g} atoms, and the limit is {}",
                                       4 * cells[0] * cells[1] * cells[2], max_particles));
+  require_memory(start, "cells", 4 * cells[0] * cells[1] * cells[2], 200);
   const double side = std::cbrt(4 / start.number("density", Section::positive));
   Bodies bodies;
   bodies.box = side * cells;

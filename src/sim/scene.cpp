@@ -64,8 +64,8 @@ Schedule::Schedule(const Scene& scene) {
   steps = top.whole("steps", 0, most_steps);
   every = top.whole("every", 1, most_steps, std::max<std::size_t>(steps / 100, 1));
   if (steps / every > max_frames)
-    top.refuse("every",
-               fmt::format("gives {} frames, and the limit is {}; raise it", steps / every, max_frames));
+    top.refuse("every", fmt::format("gives {} frames, and the limit is {}; make it larger", steps / every,
+                                    max_frames));
 }
 
 }  // namespace lanewise::sim

@@ -52,6 +52,9 @@ class ModelReader {
   explicit ModelReader(std::string_view source) : source_(source) {}
 
   Tree read(std::string_view text) {
+    if (!text.empty() && text.substr(0, 100).find('{') == std::string_view::npos)
+      throw InputError(
+          fmt::format("{}: not a tree model; name the file that `tree fit` wrote first", source_));
     try {
       const json model = json::parse(text);
       read_heading(model);

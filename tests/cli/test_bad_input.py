@@ -66,12 +66,46 @@ def test_bad_files(lanewise, command, output, case):
         ("-o map.pdf", "use .html"),
         ("-o nowhere/map.html", "cannot be written"),
         (f"--table {GARDEN}", "also an input"),
-        ("--fast", "--fast"),
+        ("--lable kind", "'--lable' was not expected; see `lanewise map --help`"),
+        ("--checkpoint-every 5", "requires --checkpoint"),
+        ("--checkpoint c.json --trace c.json", "also an input"),
     ],
 )
 def test_bad_options(lanewise, options, message):
     assert message in lanewise("map", GARDEN, *options.split(), status=2).stderr
     assert os.listdir() == ["examples"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("mpa x", "'mpa' is no command"),
+        ("help map", "'help' is no command"),
+        (
+            f"tree {GARDEN} --label kind",
+            f"'tree {GARDEN}' is no command; name one first, as in `lanewise tree fit",
+        ),
+        (f"tree predict {GARDEN} examples/garden-tree.json", "not a tree model"),
+        ("inspect examples/subjects.fa", "looks like FASTA"),
+        ("sim examples/scenes/ising.toml --checkpoint c.json --trace c.json", "also an input"),
+        (f"kmeans {GARDEN} --checkpoint examples/hadamard.csv", "not a safetensors file; check the path"),
+    ],
+)
+def test_a_slip_is_named(lanewise, line, message):
+    assert message in lanewise(*line.split(), status=2).stderr
+    assert os.listdir() == ["examples"]
+
+
+def test_a_column_that_drowns_the_others_gets_a_note(lanewise):
+    job = ["kmeans", GARDEN, "-k", 4, "--ignore", "plant_id"]
+    assert "'water_ml' spans 1.83e+03 and 'sun_hours' only 9.5" in lanewise(*job).stderr
+    assert all("drowns" not in lanewise(*job, "--scale", scale).stderr for scale in ("none", "auto"))
+
+
+def test_a_scene_is_refused_at_once_in_little_memory(lanewise):
+    capped = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))}
+    job = ["sim", "examples/scenes/plummer.toml", "--set", "start.count=200000000", "--device", "cpu"]
+    assert "needs at least 30.0 GB, and this process has 2.1" in lanewise(*job, status=2, **capped).stderr
 
 
 MIB = 1 << 20

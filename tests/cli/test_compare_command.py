@@ -65,7 +65,9 @@ def test_a_lead_is_put_down_to_the_roof_or_to_its_use(lanewise, roof, reason):
     def change(results):
         for device, (bandwidth, seconds) in enumerate([(10 * roof, 0.25), (10, 1)]):
             results["devices"][device]["probe"]["bandwidth_gbs"] = bandwidth
-            workload(results, device).update(seconds=seconds, spread=0, bytes=2e9, flops=1e6, footprint=1e9)
+            workload(results, device).update(
+                seconds=seconds, spread=0, bytes=2e9, flops=1e6, footprint_bytes=1e9
+            )
 
     sentence = lanewise.json("compare", changed(change))["explanations"]["CG, class W"]
     assert "cpu is 4.0 times as fast as opencl:0" in sentence and reason in sentence
@@ -86,7 +88,7 @@ def test_only_a_slowdown_beyond_the_noise_fails(lanewise, seconds, spread, statu
 def test_data_that_fits_a_cache_is_held_against_it(lanewise):
     def change(results):
         results["devices"][0]["probe"]["caches"] = [{"bytes": 2**23, "latency_ns": 15, "gbs": 200}]
-        workload(results).update(seconds=0.01, bytes=1e9, flops=1e6, footprint=2**22)
+        workload(results).update(seconds=0.01, bytes=1e9, flops=1e6, footprint_bytes=2**22)
 
     assert (
         "50% of that cache's speed"

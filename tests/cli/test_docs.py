@@ -76,6 +76,22 @@ def test_the_python_runs(lanewise, page):
     assert script and done.returncode == 0, done.stderr
 
 
+def test_the_nets_run(lanewise):
+    programs = [block for page in PAGES for block in blocks(page, "inpla")]
+    outputs = [lanewise("net", "run", "-", input=program.encode()).stdout for program in programs]
+    assert outputs == ["2\n", "S(S(S(Z)))\n", "55\n"]
+
+
+def test_the_tree_is_as_shown(lanewise):
+    lanewise("tree", "fit", "examples/garden.csv", "--label", "kind", "--max-depth", 3, "-o", "model.json")
+    assert blocks(ROOT / "docs/trees.md", "text") == [lanewise("tree", "show", "model.json").stdout]
+
+
+def test_the_kernel_is_one_that_runs():
+    (kernel,) = blocks(ROOT / "docs/development.md", "c")
+    assert kernel in (ROOT / "tests/gpu/runtime_test.cpp").read_text()
+
+
 @pages_with("^```toml")
 def test_the_scenes_run(lanewise, page):
     for scene in blocks(page, "toml"):

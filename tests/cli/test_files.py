@@ -54,7 +54,8 @@ def test_gzipped_idx(lanewise, code, dtype):
 
 def test_inspect_agrees_with_pandas(lanewise):
     frame, report = pd.read_csv(GARDEN), lanewise.json("inspect", GARDEN, "-o", "report.json")
-    assert json.loads(Path("report.json").read_text())["columns"] == report["columns"]
+    timeless = {key: value for key, value in report.items() if key not in ("seconds", "stages")}
+    assert json.loads(Path("report.json").read_text()) == timeless
     assert report["rows"] == len(frame)
     assert [(c["name"], c["missing"]) for c in report["columns"]] == list(frame.isna().sum().items())
     means = {c["name"]: c["mean"] for c in report["columns"] if c["type"] == "number"}

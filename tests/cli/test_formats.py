@@ -191,6 +191,13 @@ def test_a_bad_file_is_refused_with_its_cause(lanewise, content, message):
     assert not Path("map.html").exists()
 
 
+def test_no_file_of_a_10x_folder_is_overwritten(lanewise):
+    write_tenx(Path("cells"), counts()[0], packed=False)
+    for source, name in [("cells", "barcodes"), ("cells/matrix.mtx", "features")]:
+        assert "also an input" in lanewise("kmeans", source, "-o", f"cells/{name}.tsv", status=2).stderr
+    assert lanewise.json("kmeans", "cells", "-k", 3, "-o", "cells/labels.tsv")["rows"] == 90
+
+
 def test_a_10x_folder_whose_files_disagree_is_refused(lanewise):
     write_tenx(Path("cells"), counts()[0], packed=False)
     Path("cells/barcodes.tsv").write_text("ACGT-1\n")

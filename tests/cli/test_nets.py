@@ -153,7 +153,15 @@ def test_a_run_that_fails_keeps_its_output(lanewise, net, options, message):
     done = run(lanewise, f"{ENDLESS} x~1; x; {net} x;", *options, status=2)
     assert done.stdout == "1\n" and message in done.stderr
     report = json.loads(lanewise("net", "run", "a.in", *options, "--json", status=2).stdout)
-    assert report["output"] == "1\n" and message in report["error"]
+    assert report["output"] == "1\n" and message in report["error"] and "read" in report["stages"]
+
+
+def test_a_constant_that_the_program_lacks_gets_a_note(lanewise):
+    done = run(lanewise, "const A=1; x~B; x;", "-d", "A=2", "-d", "B=3", "-d", "C=4")
+    assert (done.stdout, done.stderr) == (
+        "3\n",
+        "note: The program has no constant C, so setting it changes nothing.\n",
+    )
 
 
 def test_a_million_items_and_a_million_levels(lanewise):

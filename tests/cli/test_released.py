@@ -3,10 +3,13 @@
 import ast
 import os
 import re
+from pathlib import Path
 
 from commands import NAMES, ROOT, example_of, options_of
 
 import lanewise as package
+
+STAGES = ("read", "neighbors", "attraction", "repulsion", "apply")
 
 
 def hold(name, present):
@@ -20,11 +23,13 @@ def hold(name, present):
 
 
 def test_the_options():
-    options = ((name, options_of(name)) for name in NAMES)
-    hold(
-        "options.txt",
-        [" ".join([name, option, *words]) for name, own in options for option, words in own.items()],
-    )
+    lines = [
+        f"{name} {option} {word}".rstrip()
+        for name in NAMES
+        for option, words in options_of(name).items()
+        for word in ("", *words)
+    ]
+    hold("options.txt", lines)
 
 
 def key_paths(value, prefix):
@@ -33,9 +38,11 @@ def key_paths(value, prefix):
             yield from key_paths(item, prefix + "[]")
     elif isinstance(value, dict):
         for key, item in value.items():
+            if prefix.endswith(".stages") and key not in STAGES:
+                continue
             yield f"{prefix}.{key}"
-            # What these hold depends on the machine, or names the program's inner steps.
-            if key not in ("stages", "unusable") and f"{prefix}.{key}" != "probe: .caches":
+            # What these hold depends on the machine, or is named by the data.
+            if key not in ("unusable", "explanations") and f"{prefix}.{key}" != "probe: .caches":
                 yield from key_paths(item, f"{prefix}.{key}")
 
 
@@ -53,17 +60,32 @@ def test_the_json_keys(lanewise):
         ("tree predict", ["tree", "predict", "amounts.json", garden[0]]),
         ("align", ["align", query, query, "--shuffles", 2, "--device", "fpga-sim"]),
         ("inspect", ["inspect", garden[0], "--profile"]),
+        ("inspect", ["inspect", "rows.libsvm"]),
+        ("tree show", ["tree", "show", "amounts.json"]),
     ]
+    runs += [
+        ("sim", ["sim", f"examples/scenes/{scene}.toml", "--set", "steps=2"])
+        for scene in ("fountain", "lj-melt", "ising")
+    ]
+    Path("rows.libsvm").write_text("1 1:2 3:4\n0 2:1\n")
     paths = {path for name, words in runs for path in key_paths(lanewise.json(*words), f"{name}: ")}
     hold("json_keys.txt", sorted(paths))
 
 
+def parameters(arguments):
+    """Each with its default and, unless it is only taken by name, its place."""
+    placed = arguments.posonlyargs + arguments.args
+    defaults = [None] * (len(placed) - len(arguments.defaults)) + arguments.defaults + arguments.kw_defaults
+    names = [f"#{i} {own.arg}" for i, own in enumerate(placed)] + [own.arg for own in arguments.kwonlyargs]
+    for name, default in zip(names, defaults, strict=True):
+        yield name if default is None else f"{name}={ast.unparse(default)}"
+    yield from (stars + own.arg for stars, own in [("*", arguments.vararg), ("**", arguments.kwarg)] if own)
+
+
 def members(node, prefix, classes):
     if isinstance(node, ast.FunctionDef):
-        for argument in ast.walk(node.args):
-            if isinstance(argument, ast.arg):
-                argument.annotation = None
-        yield f"{prefix}({ast.unparse(node.args)})"
+        yield f"{prefix}()"
+        yield from (f"{prefix}({parameter})" for parameter in parameters(node.args))
     elif isinstance(node, ast.ClassDef):
         yield prefix
         for base in node.bases:

@@ -89,7 +89,7 @@ TEST(Net, StatisticsCountThePairsOfEachRound) {
   // The sum is one round behind the list.
   EXPECT_EQ(statistics("up(l, 1)~3, sum(s, 0)~l;").parallelism, (std::vector<double>{1, 2, 2, 2, 1}));
   const NetStatistics chain = statistics("up(l, 1)~5000;");
-  EXPECT_EQ(std::tuple(chain.rounds, chain.rounds_a_span, chain.parallelism),
+  EXPECT_EQ(std::tuple(chain.rounds, chain.rounds_per_span, chain.parallelism),
             std::tuple(5001, 8, std::vector<double>(626, 1)));
 }
 

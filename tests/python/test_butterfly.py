@@ -117,8 +117,8 @@ def test_it_says_what_would_serve_better():
 
 def test_threads_change_nothing():
     matrix = normal(300, 200)
-    one, three = (Butterfly.fit(matrix, "pixelfly", n_jobs=n) for n in (1, 3))
-    assert np.array_equal(one.apply(matrix, n_jobs=1), three.apply(matrix, n_jobs=3))
+    one, three = (Butterfly.fit(matrix, "pixelfly", threads=n) for n in (1, 3))
+    assert np.array_equal(one.apply(matrix, threads=1), three.apply(matrix, threads=3))
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -147,7 +147,7 @@ def test_the_first_format_opens():
         (lambda: Butterfly.fit(normal(8)), "two axes"),
         (lambda: Butterfly.fit(np.full((4, 4), np.nan)), "row 1"),
         (lambda: Butterfly.fit(np.eye(4) * 1j), "complex"),
-        (lambda: Butterfly.fit(np.eye(4), "rotation"), "cannot be fitted"),
+        (lambda: Butterfly.fit(np.eye(4), "rotation"), "must be 'butterfly' or 'monarch' or"),
         (lambda: Butterfly.fit(np.eye(4), "fly"), "kind"),
         (lambda: Butterfly.fit(np.eye(8), "monarch", block=3), "power of two"),
         (lambda: Butterfly.fit(np.eye(8), rank=2), "option of pixelfly and lowrank"),

@@ -20,9 +20,8 @@ def test_a_stored_kmeans_predicts():
     assert model.fit(ROWS).inertia_ == 4
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_stored_map_has_its_parts(version, tmp_path):
-    found = pickle.loads((FOLDER / f"map-{version}.pickle").read_bytes())
+def test_a_stored_map_has_its_parts(tmp_path):
+    found = pickle.loads((FOLDER / "map-1.pickle").read_bytes())
     assert (found.clusters.tolist(), found.rules[1].cluster, found.positions.shape) == (
         [0, 0, 0, 1, 1],
         1,
@@ -32,13 +31,8 @@ def test_a_stored_map_has_its_parts(version, tmp_path):
     assert found.rules[1].text in repr(found)
     found.save(tmp_path / "map.html")
     assert (tmp_path / "map.html").read_text() == found.html
-    if version == 1:
-        assert (found.neighbors_kept, found.rules[1].stability) == (None, None)
-        with pytest.raises(ValueError, match="map the data again"):
-            found.save(tmp_path / "map.png")
-    else:
-        found.save(tmp_path / "map.png")
-        assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
+    found.save(tmp_path / "map.png")
+    assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
 
 
 def significance(_rows=None):
@@ -62,6 +56,17 @@ def test_a_stored_net_result_has_its_fields():
     assert (found.output, found.interactions, found.parallelism) == ("3\n", 2, [1, 1])
 
 
+def spins(_rows=None):
+    scene = {"model": "ising", "size": 4, "temperature": 0.1, "steps": 2, "every": 1}
+    return lanewise.sim.run(scene | {"start": {"generator": "up"}})
+
+
+def test_a_stored_simulation_result_has_its_fields():
+    found = pickle.loads((FOLDER / "sim-1.pickle").read_bytes())
+    assert vars(found).keys() == vars(spins()).keys()
+    assert (found.particles, found.observables["energy"].tolist()) == (16, [-2, -2, -2])
+
+
 def test_a_stored_butterfly_has_its_matrix_and_its_fit():
     layer = pickle.loads((FOLDER / "butterfly-1.pickle").read_bytes())
     assert layer.toarray() == pytest.approx(ROWS)
@@ -69,7 +74,7 @@ def test_a_stored_butterfly_has_its_matrix_and_its_fit():
 
 
 @pytest.mark.parametrize(
-    "make", [lanewise.KMeans(2).fit, lanewise.map, significance, net, lanewise.Butterfly.fit]
+    "make", [lanewise.KMeans(2).fit, lanewise.map, significance, net, spins, lanewise.Butterfly.fit]
 )
 def test_a_newer_format_is_refused(make):
     stored = pickle.dumps(make(ROWS), protocol=0)

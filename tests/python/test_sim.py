@@ -65,9 +65,9 @@ def test_what_a_moving_camera_sees_is_read_only():
 def test_a_path_a_text_and_a_dict_give_the_same(tmp_path):
     path, given = SCENES / "ising.toml", {"size": np.int64(8), "steps": 100}
     keys = {"model": "ising", "temperature": 2, "every": 20, "start": {"generator": "up"}}
-    found = [
-        sim.run(scene, tmp_path / "rows.csv", settings=given) for scene in (path, path.read_text(), keys)
-    ]
+    runs = [sim.run(scene, tmp_path / "rows.csv", settings=given) for scene in (path, path.read_text(), keys)]
+    assert (runs[0].model, runs[0].steps, runs[0].particles, runs[0].device) == ("ising", 100, 64, "cpu")
+    found = [run.observables for run in runs]
     assert found[0]["step"].tolist() == [0, 20, 40, 60, 80, 100]
     assert found[0]["energy"].tolist() == found[1]["energy"].tolist() == found[2]["energy"].tolist()
     assert (

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "io/column.hpp"
 #include "io/json_text.hpp"
 #include "lanewise/map.hpp"
 #include "map/details.hpp"
@@ -188,11 +189,10 @@ class Contents {
     const auto wanted = choose_columns(table_, result_, pixels, most, executor_);
     data_["columns"] = json::array();
     for (const PackedColumn& packed : pack_columns(table_, wanted, room, executor_)) {
-      constexpr std::array types{"number", "category", "text", "date"};
       constexpr std::array codings{"decimal", "bits32", "bits64", "levels", "texts"};
       const Column& column = table_.columns[packed.index];
       data_["columns"].push_back({{"name", column.name},
-                                  {"type", types[static_cast<std::size_t>(column.type)]},
+                                  {"type", type_name(column)},
                                   {"used", static_cast<bool>(is_used_[packed.index])},
                                   {"pixel", pixels && pixels->contains(packed.index)},
                                   {"coding", codings[static_cast<std::size_t>(packed.coding)]},

@@ -90,7 +90,7 @@ class Checker {
     if (term.form == Form::capital) {
       const auto constant = known_.constants.find(term.text);
       term.form = constant == known_.constants.end() ? Form::agent : Form::number;
-      if (term.form == Form::number) term.value = constant->second;
+      if (term.form == Form::number) term.value = constant->second, known_.used_in_text.insert(term.text);
     }
     switch (term.form) {
       case Form::agent:

@@ -26,6 +26,7 @@ Statements Reader::read_text(const std::string& name, std::string text, Lexer::M
   try {
     Statements statements;
     append(name, std::move(text), mode, statements);
+    if (mode == Lexer::Mode::file) note_unknown_constants();
     return statements;
   } catch (...) {
     vocabulary_ = std::move(before);
@@ -64,6 +65,13 @@ void Reader::define_constant(const Statement& statement) {
   // To overrule the program's own is what a constant from outside is for.
   if (!vocabulary_.defined_in_text.insert(name).second && kept != statement.constant)
     executor_.note(fmt::format("{}: {} stays {}.", sources_.locate(statement.at), name, kept));
+}
+
+void Reader::note_unknown_constants() {
+  for (const auto& [name, value] : vocabulary_.constants) {
+    if (!vocabulary_.defined_in_text.contains(name) && !vocabulary_.used_in_text.contains(name))
+      executor_.note(fmt::format("The program has no constant {}, so setting it changes nothing.", name));
+  }
 }
 
 void Reader::use_file(const Statement& use, const std::filesystem::path& folder, Statements& statements) {

@@ -27,6 +27,7 @@ class Reader {
  private:
   void append(const std::string& name, std::string text, Lexer::Mode mode, Statements& statements);
   void define_constant(const Statement& statement);
+  void note_unknown_constants();
   void use_file(const Statement& use, const std::filesystem::path& folder, Statements& statements);
   std::string file_text(const std::string& path) const;
 

@@ -31,7 +31,8 @@ struct Vocabulary {
   /// By their size.
   std::map<std::size_t, Kind> tuples;
   std::map<std::string, std::int64_t, std::less<>> constants;
-  std::set<std::string_view> defined_in_text;
+  /// Of the constants.
+  std::set<std::string_view> defined_in_text, used_in_text;
   /// Whether a pattern has an `int` as a list's tail. Lodging would hide if that came over a wire.
   bool has_integer_tails = false;
   /// Those of the built-in agents that have been named.

@@ -21,6 +21,7 @@ Heap::Heap(std::size_t max_bytes) {
     words_ = static_cast<Port*>(memory);
     if (memory != MAP_FAILED) break;
     if (max_bytes_ <= least_heap_bytes) throw std::bad_alloc();
+    is_largest_ = true;
   }
   owners_.resize(most_words() / chunk_words + 1);
   prefer_huge_pages(reinterpret_cast<char*>(words_) + least_heap_bytes,
@@ -71,9 +72,9 @@ void Heap::charge(std::size_t bytes) {
 }
 
 void Heap::refuse_more() const {
-  throw HeapFull(fmt::format(
-      "the net needs more than {} MiB, and may never end; {}", max_bytes_ >> 20,
-      max_bytes_ < most_heap_bytes ? "if it does, raise --max-memory" : "that is the most it can have"));
+  throw HeapFull(fmt::format("the net needs more than {} MiB, and may never end; {}", max_bytes_ >> 20,
+                             max_bytes_ < most_heap_bytes && !is_largest_ ? "if it does, raise --max-memory"
+                                                                          : "that is the most it can have"));
 }
 
 }  // namespace lanewise::nets

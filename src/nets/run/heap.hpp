@@ -52,6 +52,8 @@ class Heap {
   Place make_list(std::size_t size, std::size_t first, std::size_t end);
 
   std::size_t max_bytes_;
+  /// No more could be had, whatever is asked for.
+  bool is_largest_ = false;
   Port* words_ = nullptr;
   std::mutex mutex_;
   std::size_t used_ = 0, other_bytes_ = 0;

@@ -48,8 +48,9 @@ Ising::Ising(const Scene& scene, const Section& top, Executor& executor)
                                                           : top.sizes("size", 2, true);
   if (std::fmod(size[0], 2) != 0 || std::fmod(size[1], 2) != 0 || size[0] * size[1] > max_spins)
     top.refuse(top.has("size") ? "size" : "start",
-               fmt::format("gives {} x {} spins; a checkerboard needs even sides, and the limit is {} spins",
-                           size[0], size[1], max_spins));
+               fmt::format("gives {} x {} spins; {}", size[0], size[1],
+                           size[0] * size[1] > max_spins ? fmt::format("the limit is {}", max_spins)
+                                                         : "a checkerboard needs even sides"));
   if (start.has("file") && Vec3(size[0], size[1]) != Vec3(spins.columns(), spins.rows()))
     top.refuse("size", fmt::format("differs from the start's {} x {} spins; leave it out", spins.columns(),
                                    spins.rows()));

@@ -82,7 +82,7 @@ void Particles::add_emitter(const Section& entry, const Random& random) {
                lifetime = entry.number("lifetime", Section::positive);
   if (lifetime < dt) entry.refuse("lifetime", "is shorter than a step; raise it, or lower dt");
   if (const double total = rate * lifetime + static_cast<double>(masses_.size()); total > max_particles)
-    entry.refuse("rate", fmt::format("and the lifetime give {:g} particles at once, and the limit is {}",
+    entry.refuse("rate", fmt::format("and the lifetime give {:.10g} particles at once, and the limit is {}",
                                      total, max_particles));
   const std::size_t source = frames.named_by(entry, "frame");
   Group& group = add_group(static_cast<std::size_t>(rate * lifetime) + 2,
