@@ -8,6 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+# A call that takes longer runs once.
+SLOW_SECONDS = 3
+
 
 def resident_megabytes(field: str) -> float:
     kilobytes = re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0]
@@ -24,4 +27,6 @@ def print_timing(call: Callable[[], Any], repeats: int, describe: Callable[[Any]
         result = call()
         seconds.append(time.perf_counter() - start)
         peaks.append(resident_megabytes("VmHWM"))
+        if len(seconds) == 1 and seconds[0] > SLOW_SECONDS:
+            break
     print(json.dumps({"seconds": statistics.median(seconds), "extra": peaks[0] - before, **describe(result)}))

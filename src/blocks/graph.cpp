@@ -8,6 +8,7 @@ namespace {
 /// `list(begin, end, edges, counts)` fills in the edges of those nodes, and how many each has.
 template <class List>
 Graph collect_edges(std::size_t nodes, const Executor& executor, const List& list) {
+  // Few parts, as each of a contraction has an index for all the groups.
   const std::size_t grain = std::max<std::size_t>(ceil_div(nodes, 32), 1024);
   Graph graph{std::vector<std::size_t>(nodes + 1), {}, std::vector<float>(nodes)};
   auto parts = executor.map_chunks(nodes, grain, [&](std::size_t begin, std::size_t end) {

@@ -146,12 +146,15 @@ const Command* parse_arguments(const std::vector<Command>& commands, int argc, c
     fmt::print("{}\n", version.what());
     return nullptr;
   } catch (const CLI::ParseError& error) {
-    const std::vector<std::string> spare = app.remaining(true);
-    if (!spare.empty() &&
-        (chosen() == nullptr || (app.remaining_size() > 0 && spare[0] == argv[1] && spare[0][0] != '-'))) {
-      throw InputError(
-          fmt::format("'{0}{1}' is no command; name one first, as in `{2}`; `lanewise {0}--help` lists them",
-                      chosen() == nullptr ? family() : "", spare[0], example()));
+    std::vector<std::string> spare = app.remaining(true);
+    std::erase(spare, "--");
+    if (!spare.empty() && (chosen() == nullptr || spare[0] == argv[1])) {
+      const std::string within = chosen() == nullptr ? family() : "";
+      throw InputError(fmt::format("{}; name one first, as in `{}`; `lanewise {}--help` lists them",
+                                   spare[0].starts_with('-')
+                                       ? "options follow a command"
+                                       : fmt::format("'{}{}' is no command", within, spare[0]),
+                                   example(), within));
     }
     const bool is_spare = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && !spare.empty();
     throw InputError(fmt::format("{}; see `lanewise {}--help`",

@@ -97,6 +97,7 @@ struct KMeans {
     // The centres may replace their own start.
     std::erase(inputs, init_path);
     OutputFile* centers_file = centers_path.empty() ? nullptr : &run.output(centers_path, endings, inputs);
+    input.may_advise_scale = assign_path.empty();
     input.withheld = {"--weights", weights_name};
     const PreparedTables tables = input.read_and_prepare(run);
     const Table& table = tables.table;

@@ -147,7 +147,7 @@ OutputFile& Run::output(const std::string& path, const std::vector<std::string>&
 
 void Run::drop_outputs() {
   outputs_.remove_if([&](const OutputFile& file) { return &file != trace_file_; });
-  report_file_ = nullptr;
+  report_file_ = nullptr, options_.profile = false;
 }
 
 Table Run::read_table(const std::string& path, const FileOptions& options) {

@@ -13,8 +13,8 @@
 #include "io/formats.hpp"
 #include "io/parse.hpp"
 #include "io/sparse.hpp"
-#include "io/summary.hpp"
 #include "map/match.hpp"
+#include "map/recipe_notes.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -65,25 +65,6 @@ MapOptions options_for(const Table& table, const Table& other, MapOptions option
   std::erase_if(options.keep, is_others);
   if (is_others(options.label)) options.label.clear();
   return options;
-}
-
-/// Unscaled, a column in large units drowns the others.
-void note_uneven_ranges(const Table& table, const Features& features, Executor& executor) {
-  constexpr std::size_t most_columns = 100;
-  constexpr double uneven = 30;
-  if (!has_names(table) || features.columns.size() > most_columns) return;
-  const std::vector<ColumnSummary> summaries = summarize(table, executor);
-  const auto range = [&](std::size_t c) { return summaries[c].max - summaries[c].min; };
-  std::vector<std::size_t> columns = features.columns;
-  std::erase_if(columns, [&](std::size_t c) { return !(range(c) > 0); });
-  if (columns.size() < 2) return;
-  std::ranges::stable_sort(columns, {}, range);
-  const std::size_t widest = columns.back(), usual = columns[(columns.size() - 1) / 2];
-  if (range(widest) < uneven * range(usual)) return;
-  executor.note(fmt::format(
-      "'{}' spans {:.3g} and '{}' only {:.3g}, so the one drowns the other; --scale auto evens them, and "
-      "--scale none silences this.",
-      excerpt(table.columns[widest].name), range(widest), excerpt(table.columns[usual].name), range(usual)));
 }
 
 void attach_labels(Table& table, TableInput& input, Run& run) {
@@ -184,8 +165,8 @@ Features TableInput::features(const Table& table, Run& run) const {
   Executor& executor = run.executor();
   Features prepared =
       executor.timed("prepare", [&] { return prepare(table, options, executor, run.ranks()); });
-  if (options.scale == Scale::none && !scale_is_given && !is_graph)
-    note_uneven_ranges(table, prepared, executor);
+  if (options.scale == Scale::none && !scale_is_given && !is_graph && may_advise_scale)
+    note_uneven_spans(prepared, executor);
   if (!run.ranks().is_alone() && (table.first_line > 0 || !table.matrix || prepared.storage)) {
     executor.note(
         "Each rank holds the whole table. Of a .npy file that needs no scaling or filling, each reads only "

@@ -28,6 +28,8 @@ struct TableInput {
   /// Holds the choice of columns and their scaling.
   MapOptions options;
   bool scale_is_given = false;
+  /// False where the scaling was settled by an earlier run.
+  bool may_advise_scale = true;
   /// The file is a graph, and the table has a row for each node.
   bool is_graph = false;
   /// As typed: names, "auto" or "none".

@@ -20,8 +20,8 @@ Recurrence::Recurrence(const Graph& graph, const Executor& executor)
       const std::size_t to = graph.edges[e].to;
       lowest = std::min(lowest, to), highest = std::max(highest, to);
     }
-    lowest_[begin / block_nodes_] = lowest / block_nodes_,
-                    highest_[begin / block_nodes_] = highest / block_nodes_;
+    lowest_[begin / block_nodes_] = lowest / block_nodes_;
+    highest_[begin / block_nodes_] = highest / block_nodes_;
   });
   std::inclusive_scan(lowest_.rbegin(), lowest_.rend(), lowest_.rbegin(), std::ranges::min);
   std::inclusive_scan(highest_.begin(), highest_.end(), highest_.begin(), std::ranges::max);

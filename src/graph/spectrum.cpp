@@ -8,6 +8,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/memory.hpp"
 #include "blocks/coarsen.hpp"
 #include "blocks/pca.hpp"
 #include "blocks/product.hpp"
@@ -157,6 +158,7 @@ class Refiner {
           }
           return sums;
         });
+    Trace::count_bytes(std::span(graph_.edges).size_bytes() + sizeof(float) * width * graph_.nodes());
     Matrix<double> sums(2 * width + 1, width, 0.0);
     const double volume = volume_of(graph_);
     for (const Matrix<double>& part : parts)
@@ -198,6 +200,11 @@ void converge(Refiner& refiner, std::size_t edges, std::size_t count, Executor& 
 Spectrum lowest_modes(Graph graph, std::size_t components, std::size_t count, const Random& random,
                       Executor& executor) {
   const std::size_t width = round_up(std::max(count + 1, components) + spare_vectors, product_width);
+  if (const std::size_t bytes = 2 * sizeof(float) * width * graph.nodes(); bytes > usable_memory()) {
+    throw InputError(fmt::format(
+        "{} dimensions of {} nodes need at least {:.1f} GB, and this process has {:.1f}; take fewer", count,
+        graph.nodes(), static_cast<double>(bytes) / 1e9, static_cast<double>(usable_memory()) / 1e9));
+  }
   std::vector<Graph> finer;
   Coarsener coarsener(std::move(graph), 1, random, executor);
   executor.timed("coarsen", [&] {

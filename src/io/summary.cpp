@@ -98,15 +98,18 @@ std::vector<ColumnSummary> summarize(const Table& table, const Executor& executo
 }
 
 std::vector<ColumnSummary> summarize(const Table& table, Ranks& ranks, const Executor& executor) {
-  const std::size_t columns = table.columns.size();
-  if (!table.matrix || table.matrix->columns != columns) return summarize(table, executor);
+  if (!table.matrix) return summarize(table, executor);
+  Table array, others;
+  const auto first_other = table.columns.begin() + static_cast<std::ptrdiff_t>(table.matrix->columns);
+  array.columns.assign(table.columns.begin(), first_other);
+  others.rows = table.rows, others.columns.assign(first_other, table.columns.end());
   // A tall array has too few columns to keep the threads busy, so its rows are cut too.
   const Share share = Share::of_all(table.rows, ranks);
   const std::size_t slice = std::max<std::size_t>(65'536, ceil_div(share.count, 256));
   std::vector<ColumnSummary> own;
   std::vector<std::size_t> own_rows;
   for (const auto& part : executor.map_chunks(share.count, slice, [&](std::size_t begin, std::size_t end) {
-         Table rows = table;
+         Table rows = array;
          rows.rows = end - begin;
          for (Column& column : rows.columns)
            column.numbers = rows_of(column.numbers, share.first + begin, rows.rows);
@@ -116,7 +119,9 @@ std::vector<ColumnSummary> summarize(const Table& table, Ranks& ranks, const Exe
     own_rows.push_back(std::min(slice, share.count - slice * own_rows.size()));
   }
   Trace::count_bytes(stored_bytes(rows_of(*table.matrix, share.first, share.count)));
-  return join_summaries(ranks.gather(own), ranks.gather(own_rows));
+  std::vector<ColumnSummary> summaries = join_summaries(ranks.gather(own), ranks.gather(own_rows));
+  std::ranges::copy(summarize(others, executor), std::back_inserter(summaries));
+  return summaries;
 }
 
 void refuse_infinities(const Table& table, const Column& column) {

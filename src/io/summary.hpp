@@ -26,7 +26,7 @@ struct ColumnSummary {
 std::size_t stored_bytes(const Column& column);
 
 std::vector<ColumnSummary> summarize(const Table& table, const Executor& executor);
-/// Of a table that is one array, each rank reads only its share.
+/// Of the columns that are one array, each rank reads only its share.
 std::vector<ColumnSummary> summarize(const Table& table, Ranks& ranks, const Executor& executor);
 
 /// Names the first infinite cell of a column that has one.

@@ -188,6 +188,9 @@ Features follow(Recipe recipe, const Table& table, std::vector<std::size_t> colu
   features.columns = std::move(columns);
   for (const std::size_t c : features.columns) features.has_gaps.push_back(summaries[c].missing > 0);
   for (const Ingredient& ingredient : features.recipe.ingredients) {
+    const ColumnSummary& own = summaries[features.columns[features.spans.size()]];
+    features.spans.push_back(
+        own.min < own.max ? ingredient.scaling.compress(own.max) - ingredient.scaling.compress(own.min) : 0);
     if (ingredient.levels.empty()) features.names.push_back(ingredient.name);
     for (const std::string& level : ingredient.levels)
       features.names.push_back(ingredient.name + "=" + level);

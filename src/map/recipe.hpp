@@ -44,6 +44,8 @@ struct Features {
   /// The table's columns that went into it, one for each ingredient, and whether each has missing cells.
   std::vector<std::size_t> columns;
   std::vector<bool> has_gaps;
+  /// From least to greatest, after any logarithm; 0 for a category.
+  std::vector<double> spans;
   Recipe recipe;
 };
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/indices.hpp"
+#include "io/cells.hpp"
 #include "io/column.hpp"
 #include "io/column_names.hpp"
 
@@ -27,6 +29,23 @@ void note_empty_rows(const Table& table, const Features& features, const std::ve
 }
 
 }  // namespace
+
+void note_uneven_spans(const Features& features, Executor& executor) {
+  constexpr std::size_t most_columns = 100;
+  constexpr double uneven = 30;
+  const auto name = [&](std::size_t i) { return excerpt(features.recipe.ingredients[i].name); };
+  const auto span = [&](std::size_t i) { return features.spans[i]; };
+  std::vector<std::uint32_t> order = all_indices(features.spans.size());
+  std::erase_if(order, [&](std::size_t i) { return !(span(i) > 0) || is_unnamed(name(i)); });
+  if (order.size() < 2 || order.size() > most_columns) return;
+  std::ranges::stable_sort(order, {}, span);
+  const std::size_t widest = order.back(), usual = order[(order.size() - 1) / 2];
+  if (span(widest) < uneven * span(usual)) return;
+  executor.note(
+      fmt::format("'{}' spans {:.3g} and '{}' only {:.3g}, so the one drowns the other; --scale auto evens "
+                  "them, and --scale none silences this.",
+                  name(widest), span(widest), name(usual), span(usual)));
+}
 
 void note_recipe(const Table& table, const Features& features, const std::vector<ColumnSummary>& summaries,
                  Executor& executor) {

@@ -1,6 +1,23 @@
 #include "sim/checkpoint.hpp"
 
+#include <numeric>
+
 namespace lanewise::sim {
+namespace {
+
+/// Whether its parts agree with each other and with the model.
+bool is_consistent(const Record& record, const Model& model, bool has_spins) {
+  const Film& film = record.film;
+  const auto is_sound_size = [&](std::uint32_t size) { return has_spins || size % 4 == 0; };
+  return ((record.kept & Record::rdf) == 0 || model.rdf) &&
+         record.rows.size() == record.frames() * record.columns && film.sizes.size() == film.indices.size() &&
+         std::ranges::all_of(film.sizes, is_sound_size) &&
+         std::accumulate(film.sizes.begin(), film.sizes.end(), std::size_t{0}) == film.values.size() &&
+         std::ranges::adjacent_find(film.indices, std::greater_equal()) == film.indices.end() &&
+         (film.indices.empty() || film.indices.back() < record.frames());
+}
+
+}  // namespace
 
 Checkpoint checkpoint_at(const std::string& path, Fingerprint fingerprint, double every_seconds) {
   return {path,
@@ -39,6 +56,8 @@ Record load_checkpoint(const Checkpoint& checkpoint, Simulation& simulation, Exe
                 counts[4],
                 counts[5]};
   const std::vector<Part> parts = simulation.state_to_replace().parts();
+  checkpoint.require_whole(
+      is_consistent(record, simulation.model(), std::ranges::count(parts, "spins", &Part::name) > 0));
   for (const Part& part : parts)
     checkpoint.require_whole(checkpoint.bytes(std::string(part.name)).size() == part.bytes.size());
   executor.check_cancelled();

@@ -52,7 +52,7 @@ class ModelReader {
   explicit ModelReader(std::string_view source) : source_(source) {}
 
   Tree read(std::string_view text) {
-    if (!text.empty() && text.substr(0, 100).find('{') == std::string_view::npos)
+    if (!text.empty() && text.substr(0, 100).find_first_of("{[") == std::string_view::npos)
       throw InputError(
           fmt::format("{}: not a tree model; name the file that `tree fit` wrote first", source_));
     try {

@@ -80,6 +80,7 @@ def test_bad_options(lanewise, options, message):
     ("line", "message"),
     [
         ("mpa x", "'mpa' is no command"),
+        (f"--quiet map {GARDEN}", "options follow a command"),
         ("help map", "'help' is no command"),
         (
             f"tree {GARDEN} --label kind",
@@ -100,12 +101,20 @@ def test_a_column_that_drowns_the_others_gets_a_note(lanewise):
     job = ["kmeans", GARDEN, "-k", 4, "--ignore", "plant_id"]
     assert "'water_ml' spans 1.83e+03 and 'sun_hours' only 9.5" in lanewise(*job).stderr
     assert all("drowns" not in lanewise(*job, "--scale", scale).stderr for scale in ("none", "auto"))
+    assert "drowns" not in lanewise(*job, "--log", "water_ml,height_cm").stderr
 
 
 def test_a_scene_is_refused_at_once_in_little_memory(lanewise):
     capped = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))}
     job = ["sim", "examples/scenes/plummer.toml", "--set", "start.count=200000000", "--device", "cpu"]
     assert "needs at least 30.0 GB, and this process has 2.1" in lanewise(*job, status=2, **capped).stderr
+
+
+def test_too_many_dimensions_are_refused_in_little_memory(lanewise):
+    np.save("chain.npy", np.arange(800_000)[:, None] + [0, 1])
+    capped = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))}
+    job = ["graph", "embed", "chain.npy", "--dimensions", 200, "--threads", 2]
+    assert "need at least 1.3 GB, and this process has 1.1" in lanewise(*job, status=2, **capped).stderr
 
 
 MIB = 1 << 20

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from safetensors import safe_open
+from scipy import spatial
 from sklearn import datasets, neighbors
 
 GARDEN = ["examples/garden.csv", "--scale", "auto"]
@@ -114,6 +115,21 @@ def test_a_preview_keeps_the_clusters_apart(lanewise):
     )
     assert lanewise.json("map", "t.npy", "--preview", "-k", 25)["stop_reason"].startswith("preview")
     assert "full map" in lanewise("tsne", *GARDEN, "--preview").stderr
+
+
+def test_a_coarse_start_keeps_as_many_neighbours(lanewise):
+    rows = datasets.make_blobs(200_000, 4, centers=12, random_state=0)[0].astype(np.float32)
+    np.save("t.npy", rows)
+
+    def nearest(points):
+        return spatial.KDTree(points).query(points[:3000], 11)[1][:, 1:]
+
+    truth, recalls = nearest(rows), {}
+    for start in ("auto", "none"):
+        report = lanewise.json("tsne", "t.npy", "--multilevel", start, "-o", "xy.npy")
+        assert ("coarsen" in report["stages"]) == (start == "auto")
+        recalls[start] = (nearest(np.load("xy.npy"))[:, :, None] == truth[:, None]).sum() / truth.size
+    assert recalls["auto"] > recalls["none"] - 0.01 > 0.2, recalls
 
 
 def test_a_run_that_cannot_fit_is_refused_before_it_starts(lanewise):

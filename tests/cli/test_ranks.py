@@ -149,7 +149,9 @@ def test_each_of_four_ranks_needs_under_two_fifths_of_the_memory(lanewise, mpi):
     """So many rows also start from a coarse map."""
     random = np.random.default_rng(0)
     np.save("t.npy", (random.random((400_000, 3)) @ random.normal(size=(3, 50))).astype(np.float32))
-    job, meter = ["tsne", "t.npy", "--iterations", "3", "-o", "xy.npy"], ["time", "-f", "%M", "-a", "-o"]
+    np.save("kinds.npy", np.zeros(400_000, np.uint8))
+    job = ["tsne", "t.npy", "--labels", "kinds.npy", "--iterations", "3", "-o", "xy.npy"]
+    meter = ["time", "-f", "%M", "-a", "-o"]
     subprocess.run([*meter, "alone", lanewise.path, *job], check=True)
     assert "coarsen" in mpi.json(4, *job, wrapper=[*meter, "divided"])["stages"]
     assert np.loadtxt("divided").max() < 0.4 * np.loadtxt("alone")

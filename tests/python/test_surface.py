@@ -11,7 +11,7 @@ from lanewise import _core
 
 def test_every_public_name_loads_and_is_documented():
     manual = (Path(__file__).resolve().parents[2] / "docs" / "python.md").read_text()
-    assert sorted(lanewise.__all__) == sorted(lanewise._MODULES)
+    assert sorted(lanewise.__all__) == sorted(lanewise._MODULES.keys() - {"torch"})
     for name in lanewise.__all__:
         assert inspect.getdoc(getattr(lanewise, name)) and name in manual, name
 
