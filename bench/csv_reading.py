@@ -68,8 +68,11 @@ def decimals(rows: int) -> str:
 
 
 def counts(columns: int) -> str:
-    cells = np.random.default_rng(0).poisson(0.3, (1000, columns))
-    return str(pd.DataFrame(cells).add_prefix("gene").to_csv(index=False))
+    # pandas takes many minutes to write so many columns.
+    text = np.full((1000, columns, 2), ord(","), np.uint8)
+    text[..., 0] = ord("0") + np.random.default_rng(0).poisson(0.3, (1000, columns)).clip(max=9)
+    text[:, -1, 1] = ord("\n")
+    return ",".join(f"gene{c}" for c in range(columns)) + "\n" + text.tobytes().decode()
 
 
 # Each makes the usual file, of about 20 MB, or that times ten.
