@@ -10,7 +10,7 @@ import scipy.sparse.linalg
 from dense_layers import dense, distance
 
 import lanewise
-from lanewise import Butterfly, _layers
+from lanewise import Butterfly, _core, _layers
 
 KINDS = ["butterfly", "rotation", "monarch", "pixelfly", "lowrank"]
 SHAPES = [(1, 1), (2, 2), (64, 64), (50, 130), (300, 20), (256, 256)]
@@ -148,6 +148,10 @@ def test_the_first_format_opens():
         (lambda: Butterfly.fit(np.full((4, 4), np.nan)), "row 1"),
         (lambda: Butterfly.fit(np.eye(4) * 1j), "complex"),
         (lambda: Butterfly.fit(np.eye(4), "rotation"), "must be 'butterfly' or 'monarch' or"),
+        (
+            lambda: _core.fit_butterfly(np.eye(4), "rotation", 0, 0, 0, _core.Context("cpu", 1)),
+            "cannot be fitted",
+        ),
         (lambda: Butterfly.fit(np.eye(4), "fly"), "kind"),
         (lambda: Butterfly.fit(np.eye(8), "monarch", block=3), "power of two"),
         (lambda: Butterfly.fit(np.eye(8), rank=2), "option of pixelfly and lowrank"),
