@@ -62,11 +62,8 @@ Matrix<float> rough_centers(const Matrix<float>& points, std::size_t count, cons
 Matrix<std::uint32_t> nearest_cells(const Matrix<float>& centers, const Panels& all, std::size_t begin,
                                     std::size_t end, std::size_t count) {
   std::vector<std::uint32_t> cells = all_indices(end - begin);
-  const std::vector<std::uint32_t> lists = cells;
   for (std::uint32_t& cell : cells) cell += begin;
-  Shortlists found(cells.size(), count);
-  scan_targets(centers, cells, lists, all, 0, all.places(), found);
-  finish(found);
+  const Shortlists found = scan_all(centers, cells, all, count);
   Matrix<std::uint32_t> nearest(cells.size(), count);
   for (std::size_t i = 0; i < cells.size(); ++i) std::copy_n(found.ids[i], count, nearest[i]);
   return nearest;

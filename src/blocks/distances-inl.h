@@ -1,4 +1,4 @@
-// The distance tile: 4 rows x 16 targets in registers. Each coordinate pair costs a subtraction and a
+// The distance tile: 4 or 8 rows x 16 targets in registers. Each coordinate pair costs a subtraction and a
 // multiply-add, which bind it. The usual |a|^2 - 2ab + |b|^2 would cancel for tight, far-off groups.
 #if defined(LANEWISE_BLOCKS_DISTANCES_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef LANEWISE_BLOCKS_DISTANCES_INL_H_
@@ -15,22 +15,24 @@
 HWY_BEFORE_NAMESPACE();
 namespace lanewise::HWY_NAMESPACE {
 
-constexpr std::size_t tile_height = 4;
 constexpr std::size_t panel_vectors = Panels::width / lanes;
+/// Eight sums keep two multiply-add units busy.
+constexpr std::size_t tile_height = panel_vectors == 1 ? 8 : 4;
 
 using TileRows = std::array<const float*, tile_height>;
 using DistanceTile = Vector[tile_height][panel_vectors];
 
-HWY_INLINE void compute_tile(const TileRows& rows, const float* panel, std::size_t columns,
-                             DistanceTile& tile) {
+template <std::size_t height>
+HWY_INLINE void compute_tile(const std::array<const float*, height>& rows, const float* panel,
+                             std::size_t columns, Vector (&tile)[height][panel_vectors]) {
   const Floats d;
 #pragma GCC unroll 16
-  for (std::size_t i = 0; i < tile_height * panel_vectors; ++i) {
+  for (std::size_t i = 0; i < height * panel_vectors; ++i) {
     tile[i / panel_vectors][i % panel_vectors] = hn::Zero(d);
   }
   for (std::size_t c = 0; c < columns; ++c, panel += Panels::width) {
-#pragma GCC unroll 4
-    for (std::size_t r = 0; r < tile_height; ++r) {
+#pragma GCC unroll 8
+    for (std::size_t r = 0; r < height; ++r) {
       const Vector value = hn::Set(d, rows[r][c]);
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < panel_vectors; ++v) {

@@ -30,7 +30,7 @@ void distances_kernel(const Matrix<float>& points, std::size_t begin, std::size_
     for (std::size_t place = 0; place < targets.places(); place += Panels::width) {
       DistanceTile tile;
       compute_tile(rows, targets.at(place), points.columns(), tile);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (std::size_t r = 0; r < tile_height; ++r) {
         float* row = out[std::min(first + r, end - 1) - begin] + place;
         for (std::size_t v = 0; v < panel_vectors; ++v) hn::Store(tile[r][v], Floats(), row + v * lanes);

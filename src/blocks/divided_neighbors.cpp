@@ -99,8 +99,9 @@ class DividedSearch {
       const bool is_own = rank == ranks_.rank();
       if (!is_own && !visited_ranks_[task][rank]) return Work();
       const auto queries = tasks_[task].queries;
-      const auto around = centers_around(all_, first_cells_[ranks_.rank()] + tasks_[task].home, probes_, k_);
-      const Panels& centers = around ? *around : all_.centers;
+      const std::size_t home = first_cells_[ranks_.rank()] + tasks_[task].home;
+      const std::vector<Panels> around = centers_around(all_, home, home + 1, probes_, k_);
+      const Panels& centers = around.empty() ? all_.centers : around[0];
       std::vector<Visit> visits = plan_visits(points_, all_, centers, queries, probes_, k_);
       visited_ranks_[task].resize(ranks_.count());
       for (const Visit& visit : visits) visited_ranks_[task][owner_of(visit.cell)] = true;

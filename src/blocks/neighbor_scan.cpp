@@ -4,6 +4,8 @@
 #include <bit>
 #include <limits>
 
+#include "base/indices.hpp"
+
 #include "simd/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -78,51 +80,59 @@ void finish_kernel(Shortlists& lists) {
   for (std::size_t list = 0; list < lists.sizes.size(); ++list) cut_list(lists, list, 0);
 }
 
-void scan_kernel(const Matrix<float>& points, std::span<const std::uint32_t> queries,
-                 std::span<const std::uint32_t> which, const Panels& targets, std::size_t begin,
-                 std::size_t end, Shortlists& lists) {
+/// For at most `height` lists.
+template <std::size_t height>
+HWY_INLINE void scan_tile(const Matrix<float>& points, std::span<const std::uint32_t> queries,
+                          std::span<const std::uint32_t> which, const Panels& targets, std::size_t begin,
+                          std::size_t end, Shortlists& lists) {
   const Floats d;
   const std::size_t full = lists.distances.columns() - 2 * Panels::width;
   // A short tile is filled up with a spare list that accepts nothing.
   const std::size_t spare = lists.sizes.size() - 1;
-  for (std::size_t first = 0; first < which.size(); first += tile_height) {
-    TileRows rows;
-    std::size_t list[tile_height];
-    for (std::size_t r = 0; r < tile_height; ++r) {
-      list[r] = first + r < which.size() ? which[first + r] : spare;
-      rows[r] = points[queries[which[std::min(first + r, which.size() - 1)]]];
-    }
-    for (std::size_t place = begin; place < end; place += Panels::width) {
-      DistanceTile tile;
-      compute_tile(rows, targets.at(place), points.columns(), tile);
-      auto any = hn::FirstN(d, 0);
+  std::array<const float*, height> rows;
+  std::size_t list[height];
+  for (std::size_t r = 0; r < height; ++r) {
+    list[r] = r < which.size() ? which[r] : spare;
+    rows[r] = points[queries[which[std::min(r, which.size() - 1)]]];
+  }
+  for (std::size_t place = begin; place < end; place += Panels::width) {
+    Vector tile[height][panel_vectors];
+    compute_tile(rows, targets.at(place), points.columns(), tile);
+    auto any = hn::FirstN(d, 0);
 #pragma GCC unroll 16
-      for (std::size_t i = 0; i < tile_height * panel_vectors; ++i) {
-        const std::size_t r = i / panel_vectors;
-        any = hn::Or(any, hn::Lt(tile[r][i % panel_vectors], hn::Set(d, lists.bounds[list[r]])));
-      }
-      if (hn::AllFalse(d, any)) continue;
-      std::size_t longest = 0;
+    for (std::size_t i = 0; i < height * panel_vectors; ++i) {
+      const std::size_t r = i / panel_vectors;
+      any = hn::Or(any, hn::Lt(tile[r][i % panel_vectors], hn::Set(d, lists.bounds[list[r]])));
+    }
+    if (hn::AllFalse(d, any)) continue;
+    std::size_t longest = 0;
+#pragma GCC unroll 8
+    for (std::size_t r = 0; r < height; ++r) {
+      const Vector bound = hn::Set(d, lists.bounds[list[r]]);
+      float* distances = lists.distances[list[r]];
+      std::uint32_t* ids = lists.ids[list[r]];
+      std::size_t size = lists.sizes[list[r]];
 #pragma GCC unroll 4
-      for (std::size_t r = 0; r < tile_height; ++r) {
-        const Vector bound = hn::Set(d, lists.bounds[list[r]]);
-        float* distances = lists.distances[list[r]];
-        std::uint32_t* ids = lists.ids[list[r]];
-        std::size_t size = lists.sizes[list[r]];
-#pragma GCC unroll 4
-        for (std::size_t v = 0; v < panel_vectors; ++v) {
-          size += store_chosen(hn::Lt(tile[r][v], bound), tile[r][v], targets.ids() + place + v * lanes,
-                               distances + size, ids + size);
-        }
-        lists.sizes[list[r]] = size;
-        longest = std::max(longest, size);
+      for (std::size_t v = 0; v < panel_vectors; ++v) {
+        size += store_chosen(hn::Lt(tile[r][v], bound), tile[r][v], targets.ids() + place + v * lanes,
+                             distances + size, ids + size);
       }
-      if (longest <= full) continue;
-      for (const std::size_t l : list) {
-        if (lists.sizes[l] > full) cut_list(lists, l, lists.keep / 4);
-      }
+      lists.sizes[list[r]] = size;
+      longest = std::max(longest, size);
+    }
+    if (longest <= full) continue;
+    for (const std::size_t l : list) {
+      if (lists.sizes[l] > full) cut_list(lists, l, lists.keep / 4);
     }
   }
+}
+
+void scan_kernel(const Matrix<float>& points, std::span<const std::uint32_t> queries,
+                 std::span<const std::uint32_t> which, const Panels& targets, std::size_t begin,
+                 std::size_t end, Shortlists& lists) {
+  for (; which.size() > tile_height / 2; which = which.subspan(std::min(tile_height, which.size())))
+    scan_tile<tile_height>(points, queries, which, targets, begin, end, lists);
+  if (!which.empty()) scan_tile<tile_height / 2>(points, queries, which, targets, begin, end, lists);
 }
 
 }  // namespace lanewise::HWY_NAMESPACE
@@ -149,6 +159,18 @@ void scan_targets(const Matrix<float>& points, std::span<const std::uint32_t> qu
 }
 
 void finish(Shortlists& lists) { HWY_DYNAMIC_DISPATCH(finish_kernel)(lists); }
+
+Shortlists scan_all(const Matrix<float>& points, std::span<const std::uint32_t> queries,
+                    const Panels& targets, std::size_t keep) {
+  // A stretch of targets stays in the first-level cache while all the queries pass over it.
+  const std::size_t stretch = round_up(ceil_div(4096, points.columns()), Panels::width);
+  const auto which = all_indices(queries.size());
+  Shortlists lists(queries.size(), keep);
+  for (std::size_t place = 0; place < targets.places(); place += stretch)
+    scan_targets(points, queries, which, targets, place, std::min(place + stretch, targets.places()), lists);
+  finish(lists);
+  return lists;
+}
 
 }  // namespace lanewise
 #endif

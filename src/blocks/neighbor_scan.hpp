@@ -31,4 +31,8 @@ void scan_targets(const Matrix<float>& points, std::span<const std::uint32_t> qu
 /// Cuts each list to its `keep` nearest, in no order. Among equals, the first offered stay.
 void finish(Shortlists& lists);
 
+/// The finished lists of these queries, among all targets.
+Shortlists scan_all(const Matrix<float>& points, std::span<const std::uint32_t> queries,
+                    const Panels& targets, std::size_t keep);
+
 }  // namespace lanewise

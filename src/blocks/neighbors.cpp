@@ -1,6 +1,7 @@
 #include "blocks/neighbors.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "blocks/probing.hpp"
 #include "blocks/visits.hpp"
@@ -40,6 +41,62 @@ void copy_nearest_first(const Shortlists& lists, std::size_t list, Neighbors& ou
     std::tie(out.squared_distances[out_row][j], out.ids[out_row][j]) = entries[j];
 }
 
+using Pool = std::span<const SearchTask>;
+
+std::vector<Pool> pools_of(std::span<const SearchTask> tasks, std::size_t rows) {
+  const std::size_t rows_a_pool = std::min<std::size_t>(rows / 64, 4096);
+  std::vector<Pool> pools;
+  for (; !tasks.empty(); tasks = tasks.subspan(pools.back().size())) {
+    std::size_t count = 0;
+    for (std::size_t taken = 0; count < tasks.size() && taken <= rows_a_pool; ++count)
+      taken += tasks[count].queries.size();
+    pools.push_back(tasks.first(count));
+  }
+  return pools;
+}
+
+/// A visit by a few queries would wait for its cell to come from memory. So those of all the pool's tasks,
+/// whose homes lie in one region, are put off and made together.
+Work search_pool(const Matrix<float>& points, const Cells& cells, Pool pool, std::size_t probes,
+                 Neighbors& found) {
+  constexpr std::size_t enough_visitors = 48;
+  const std::size_t k = found.ids.columns(), first_home = pool.front().home;
+  std::vector<std::uint32_t> rows;
+  for (const SearchTask& task : pool) rows.insert(rows.end(), task.queries.begin(), task.queries.end());
+  const Matrix<float> own = take_rows(points, rows);
+  const std::vector<std::uint32_t> queries = all_indices(rows.size());
+  Shortlists lists(rows.size(), k + 1);
+  const auto scan = [&](std::size_t cell, std::span<const std::uint32_t> visitors) {
+    scan_targets(own, queries, visitors, cells.members, cells.starts[cell], cells.starts[cell + 1], lists);
+  };
+
+  const std::vector<Panels> around = points.rows() >= rows_for_small_cells
+                                         ? centers_around(cells, first_home, pool.back().home + 1, probes, k)
+                                         : std::vector<Panels>();
+  std::map<std::uint32_t, std::vector<std::uint32_t>> put_off;
+  std::size_t first = 0, distances = 0;
+  for (const SearchTask& task : pool) {
+    const Panels& centers = around.empty() ? cells.centers : around[task.home - first_home];
+    const std::size_t count = task.queries.size();
+    std::vector<Visit> visits =
+        plan_visits(own, cells, centers, std::span(queries).subspan(first, count), probes, k);
+    distances += distances_of(visits, cells, centers, count);
+    for (Visit& visit : visits) {
+      for (std::uint32_t& visitor : visit.visitors) visitor += first;
+      if (visit.visitors.size() >= std::min(enough_visitors, count)) {
+        scan(visit.cell, visit.visitors);
+      } else {
+        std::ranges::copy(visit.visitors, std::back_inserter(put_off[visit.cell]));
+      }
+    }
+    first += count;
+  }
+  for (const auto& [cell, visitors] : put_off) scan(cell, visitors);
+  finish(lists);
+  for (std::size_t i = 0; i < rows.size(); ++i) copy_without_self(lists, i, rows[i], found, rows[i]);
+  return distance_work(distances, rows.size(), points.columns());
+}
+
 }  // namespace
 
 Neighbors exact_neighbors(const Matrix<float>& points, std::span<const std::uint32_t> queries, std::size_t k,
@@ -61,29 +118,14 @@ Neighbors approximate_neighbors(const Matrix<float>& points, std::size_t k, cons
                                  : probes_needed(points, cells, k, most_probes, random.stream(1), executor);
 
   const std::vector<SearchTask> tasks = search_tasks(cells.groups);
+  const std::vector<Pool> pools = pools_of(tasks, n);
   Neighbors found{{n, k}, {n, k}};
-  const auto search = [&](std::size_t home, std::span<const std::uint32_t> queries) {
-    const std::optional<Panels> around =
-        has_small_cells ? centers_around(cells, home, probes, k) : std::nullopt;
-    const Panels& centers = around ? *around : cells.centers;
-    Shortlists lists(queries.size(), k + 1);
-    const std::vector<Visit> visits = plan_visits(points, cells, centers, queries, probes, k);
-    for (const Visit& visit : visits) {
-      scan_targets(points, queries, visit.visitors, cells.members, cells.starts[visit.cell],
-                   cells.starts[visit.cell + 1], lists);
-    }
-    finish(lists);
-    for (std::size_t i = 0; i < queries.size(); ++i)
-      copy_without_self(lists, i, queries[i], found, queries[i]);
-    return distance_work(distances_of(visits, cells, centers, queries.size()), queries.size(),
-                         points.columns());
-  };
-  const std::size_t wave = 64 * static_cast<std::size_t>(executor.threads());
-  for (std::size_t done = 0; done < tasks.size(); done += wave) {
-    executor.progress("neighbours", static_cast<double>(done) / static_cast<double>(tasks.size()));
+  const std::size_t wave = 32 * static_cast<std::size_t>(executor.threads());
+  for (std::size_t done = 0; done < pools.size(); done += wave) {
+    executor.progress("neighbours", static_cast<double>(done) / static_cast<double>(pools.size()));
     Trace::count(total_of(
-        executor.map_chunks(std::min(wave, tasks.size() - done), 1, [&](std::size_t task, std::size_t) {
-          return search(tasks[done + task].home, tasks[done + task].queries);
+        executor.map_chunks(std::min(wave, pools.size() - done), 1, [&](std::size_t pool, std::size_t) {
+          return search_pool(points, cells, pools[done + pool], probes, found);
         })));
   }
   Trace::count(distance_work(2 * probing::trial_queries * n, n, points.columns()));

@@ -47,15 +47,20 @@ std::vector<Visit> plan_visits(const Matrix<float>& points, const CellDirectory&
   return visits;
 }
 
-std::optional<Panels> centers_around(const CellDirectory& cells, std::size_t home, std::size_t probes,
-                                     std::size_t k) {
+std::vector<Panels> centers_around(const CellDirectory& cells, std::size_t begin, std::size_t end,
+                                   std::size_t probes, std::size_t k) {
   for (std::size_t count = 6 * probes + 64; 2 * count < cells.sizes.size(); count *= 4) {
-    const Matrix<std::uint32_t> near = nearest_cells(cells.center_rows, cells.centers, home, home + 1, count);
-    std::size_t rows = 0;
-    for (const std::uint32_t cell : near.values()) rows += cells.sizes[cell];
-    if (rows > k) return Panels(cells.center_rows, near.values());
+    const Matrix<std::uint32_t> near = nearest_cells(cells.center_rows, cells.centers, begin, end, count);
+    std::vector<Panels> around;
+    for (std::size_t home = 0; home < near.rows(); ++home) {
+      const std::span own(near[home], count);
+      std::size_t rows = 0;
+      for (const std::uint32_t cell : own) rows += cells.sizes[cell];
+      if (rows > k) around.emplace_back(cells.center_rows, own);
+    }
+    if (around.size() == near.rows()) return around;
   }
-  return std::nullopt;
+  return {};
 }
 
 std::size_t distances_of(const std::vector<Visit>& visits, const CellDirectory& cells, const Panels& centers,
@@ -63,18 +68,6 @@ std::size_t distances_of(const std::vector<Visit>& visits, const CellDirectory& 
   std::size_t distances = queries * centers.places();
   for (const Visit& visit : visits) distances += visit.visitors.size() * cells.sizes[visit.cell];
   return distances;
-}
-
-Shortlists scan_all(const Matrix<float>& points, std::span<const std::uint32_t> queries,
-                    const Panels& targets, std::size_t keep) {
-  // A stretch of targets stays in the first-level cache while all the queries pass over it.
-  const std::size_t stretch = round_up(ceil_div(4096, points.columns()), Panels::width);
-  const auto which = all_indices(queries.size());
-  Shortlists lists(queries.size(), keep);
-  for (std::size_t place = 0; place < targets.places(); place += stretch)
-    scan_targets(points, queries, which, targets, place, std::min(place + stretch, targets.places()), lists);
-  finish(lists);
-  return lists;
 }
 
 void copy_without_self(const Shortlists& lists, std::size_t list, std::uint32_t self, Neighbors& out,

@@ -24,9 +24,10 @@ struct Visit {
   std::vector<std::uint32_t> visitors;
 };
 
-/// The centres that a cell's rows choose from: enough for their probes, and for k neighbours. None means all.
-std::optional<Panels> centers_around(const CellDirectory& cells, std::size_t home, std::size_t probes,
-                                     std::size_t k);
+/// For each cell from `begin` to `end`, the centres that its rows choose from: enough for their probes, and
+/// for k neighbours. None means all.
+std::vector<Panels> centers_around(const CellDirectory& cells, std::size_t begin, std::size_t end,
+                                   std::size_t probes, std::size_t k);
 
 /// Near cells come first, so that the lists' bounds fall early.
 std::vector<Visit> plan_visits(const Matrix<float>& points, const CellDirectory& cells, const Panels& centers,
@@ -35,10 +36,6 @@ std::vector<Visit> plan_visits(const Matrix<float>& points, const CellDirectory&
 /// With those that chose the cells.
 std::size_t distances_of(const std::vector<Visit>& visits, const CellDirectory& cells, const Panels& centers,
                          std::size_t queries);
-
-/// The finished lists of these queries, among all targets.
-Shortlists scan_all(const Matrix<float>& points, std::span<const std::uint32_t> queries,
-                    const Panels& targets, std::size_t keep);
 
 /// Copies a finished list of k + 1 without the query itself or, if copies crowded it out, the farthest.
 void copy_without_self(const Shortlists& lists, std::size_t list, std::uint32_t self, Neighbors& out,
