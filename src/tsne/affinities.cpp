@@ -25,7 +25,8 @@ void for_each_choice_of(const Choices& choices, std::span<const std::uint32_t> r
 
 /// Lays out each row as k places for its own neighbours, then the rows that chose it, ascending.
 Affinities transpose_into_place(const Choices& choices, std::size_t first, std::size_t count,
-                                std::span<const std::uint32_t> choosers, const Executor& executor) {
+                                std::span<const std::uint32_t> choosers, Buffer<Affinities::Entry> room,
+                                const Executor& executor) {
   // Slices of rows have their own cursors. The layout is the same for any slices.
   const std::size_t slices = std::min(executor.threads(), 8);
   const auto rows_of = [&](std::size_t slice) {
@@ -41,7 +42,7 @@ Affinities transpose_into_place(const Choices& choices, std::size_t first, std::
                                  std::ranges::lower_bound(choices.from_outside, first + count, {}, &Arc::to));
   std::vector<std::size_t>& outside_cursor = cursors.emplace_back(count);
   for (const Arc& arc : outside) ++outside_cursor[arc.to - first];
-  Affinities p{std::vector<std::size_t>(count), std::vector<std::uint32_t>(count), {}};
+  Affinities p{std::vector<std::size_t>(count), std::vector<std::uint32_t>(count), std::move(room)};
   std::size_t next = 0;
   for (std::size_t row = 0; row < count; ++row) {
     p.starts[row] = next;
@@ -49,6 +50,8 @@ Affinities transpose_into_place(const Choices& choices, std::size_t first, std::
     for (auto& slice : cursors) next += std::exchange(slice[row], next);
     p.sizes[row] = static_cast<std::uint32_t>(next - p.starts[row]);
   }
+  if (next > p.entries.capacity())
+    p.entries = Buffer<Affinities::Entry>(), p.entries.reserve(next + next / 8);
   p.entries.resize(next);
   for (const Arc& arc : outside) p.entries[outside_cursor[arc.to - first]++] = {arc.from, arc.weight};
   executor.parallel_for(slices, 1, [&](std::size_t slice, std::size_t) {
@@ -119,9 +122,10 @@ void renumber(Choices& choices, std::span<const std::uint32_t> order, const Exec
 }
 
 Affinities make_affinities(const Choices& choices, std::size_t first, std::size_t last,
-                           std::span<const std::uint32_t> choosers, const Executor& executor) {
+                           std::span<const std::uint32_t> choosers, const Executor& executor,
+                           Buffer<Affinities::Entry> room) {
   const std::size_t k = choices.ids.columns();
-  Affinities p = transpose_into_place(choices, first, last - first, choosers, executor);
+  Affinities p = transpose_into_place(choices, first, last - first, choosers, std::move(room), executor);
   const float share = 0.5F / static_cast<float>(choices.rows() + choices.rows_elsewhere);
   executor.parallel_for(p.rows(), 512, [&](std::size_t begin, std::size_t end) {
     IndexMap own(8 * k);

@@ -63,8 +63,10 @@ Choices make_choices(Neighbors neighbors, double perplexity, const Executor& exe
 void renumber(Choices& choices, std::span<const std::uint32_t> order, const Executor& executor);
 
 /// P's rows from `first` to `last`. It takes 16 bytes for each of their choices. `choosers` has, ascending,
-/// at least the rows that chose one of them.
+/// at least the rows that chose one of them. An earlier call's entries, as `room`, save the clearing of new
+/// pages.
 Affinities make_affinities(const Choices& choices, std::size_t first, std::size_t last,
-                           std::span<const std::uint32_t> choosers, const Executor& executor);
+                           std::span<const std::uint32_t> choosers, const Executor& executor,
+                           Buffer<Affinities::Entry> room = {});
 
 }  // namespace lanewise

@@ -25,13 +25,16 @@ void attract_tile(const AttractionTile& tile, const Matrix<float>& positions, Ma
   const hn::RebindToSigned<Floats8> di;
   const hn::Rebind<std::uint16_t, Floats8> d16;
   Buffer<float> copy(2 * tile.columns.size());
-  float* near = copy.data();
+  float* const near = copy.data();
   const float* all = positions[0];
-  for (const std::size_t column : tile.columns) {
-    hwy::CopyBytes<8>(all + 2 * column, near);
-    near += 2;
+  const std::span columns(tile.columns);
+  for (std::size_t place = 0; place < columns.size(); ++place) {
+    // A large map lies in main memory. The second-level cache can await more lines at once than the first.
+    constexpr std::size_t ahead = 128;
+    if (place + ahead < columns.size())
+      __builtin_prefetch(all + 2 * std::size_t{columns[place + ahead]}, 0, 2);
+    hwy::CopyBytes<8>(all + 2 * std::size_t{columns[place]}, near + 2 * place);
   }
-  near = copy.data();
 
   const AttractionTile::Group* group = tile.groups.data();
   // Positions are gathered one step ahead, which halves the chain that each step waits on.
@@ -170,14 +173,16 @@ Attraction::Attraction(const Choices& choices, const Executor& executor) {
   // P is never whole in its loose form.
   const std::size_t block_rows = std::bit_ceil(std::max<std::size_t>(32'768, ceil_div(n, 48)));
   const Buffer<std::uint64_t> chosen = blocks_chosen(choices, std::countr_zero(block_rows), executor);
+  Affinities p;
   for (std::size_t first = 0; first < n; first += block_rows) {
     executor.progress("affinities", static_cast<double>(first) / static_cast<double>(n));
     std::vector<std::uint32_t> choosers;
     for (std::size_t row = 0, block = first / block_rows; row < n; ++row) {
       if ((chosen[row] >> block & 1) != 0) choosers.push_back(row);
     }
-    add_rows(make_affinities(choices, first, std::min(n, first + block_rows), choosers, executor), first,
-             stretch_groups, executor);
+    p = make_affinities(choices, first, std::min(n, first + block_rows), choosers, executor,
+                        std::move(p.entries));
+    add_rows(p, first, stretch_groups, executor);
   }
 }
 

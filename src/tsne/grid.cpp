@@ -123,12 +123,12 @@ HWY_EXPORT(sample_kernel);
 // Points are sorted into bands of grid rows. Bands two apart never touch the same node, so the even bands
 // and then the odd ones run in parallel, and every node adds its charges in one fixed order.
 void spread_points(const Matrix<float>& positions, const GridFrame& frame, Matrix<float>& grid,
-                   const Executor& executor) {
+                   Matrix<float>& sorted, const Executor& executor) {
   constexpr std::size_t band_rows = 8;
   const std::size_t bands = ceil_div(grid.rows(), band_rows);
   const float per_band = 1 / (frame.spacing * band_rows);
   const std::size_t grain = std::max<std::size_t>(4096, ceil_div(positions.rows(), 64));
-  Matrix<float> sorted(positions.rows(), 2);
+  if (sorted.rows() != positions.rows()) sorted = {positions.rows(), 2};
   const auto chunk_starts =
       executor.map_chunks(positions.rows(), grain, [&](std::size_t begin, std::size_t end) {
         Buffer<std::int32_t> band_of(end - begin);

@@ -27,9 +27,10 @@ struct GridFrame {
   float spacing;
 };
 
-/// Clears the grid and spreads a unit charge from each point over the 4 x 4 nodes around it.
+/// Clears the grid and spreads a unit charge from each point over the 4 x 4 nodes around it. `sorted` is
+/// scratch space; a large map would need new pages for it at every call.
 void spread_points(const Matrix<float>& positions, const GridFrame& frame, Matrix<float>& grid,
-                   const Executor& executor);
+                   Matrix<float>& sorted, const Executor& executor);
 
 /// On a grid a point feels its own charge, by an amount that depends on where in its cell it lies. Left in,
 /// that force pins points to the grid and stalls the descent, so it is tabulated and taken out.

@@ -82,7 +82,7 @@ double Repulsion::sum_on_grid(const Matrix<float>& positions, const Share& share
                               Matrix<float>& push, const Executor& executor) {
   prepare(plan_grid(share.all, bounds.span()), executor);
   const GridFrame frame = frame_around(bounds, plan_);
-  spread_points(positions, frame, grid_, executor);
+  spread_points(positions, frame, grid_, sorted_, executor);
   share.ranks->add_up(grid_.values());
   convolution_->apply(grid_, executor);
   const auto side = static_cast<double>(plan_.side), transform = 5 * 2 * side * std::log2(2 * side);

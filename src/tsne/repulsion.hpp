@@ -50,7 +50,7 @@ class Repulsion {
   GridPlan plan_;
   std::optional<GridConvolution> convolution_;
   SelfEffect self_;
-  Matrix<float> grid_;
+  Matrix<float> grid_, sorted_;
 };
 
 }  // namespace lanewise
