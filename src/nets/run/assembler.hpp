@@ -69,8 +69,7 @@ class Assembler : public Xbyak::CodeGenerator {
     jz(rarely([=, this, &found] {
       mov(eax, size);
       call_out([](WorkerState* own, Port words_each) noexcept -> Port {
-        const Worker& worker = *static_cast<Worker*>(own);
-        return worker.heap.take_list(worker.number, words_each);
+        return static_cast<Worker*>(own)->take_list(words_each);
       });
       test(eax, eax);
       jnz(found);

@@ -16,8 +16,8 @@ Heap::Heap(std::size_t max_bytes) {
   // A process may be allowed fewer addresses than that.
   for (max_bytes_ = std::clamp(max_bytes > 0 ? max_bytes : machine / 2, least_heap_bytes, most_heap_bytes);;
        max_bytes_ /= 2) {
-    void* memory =
-        mmap(nullptr, max_bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* memory = mmap(nullptr, mapped_bytes(), PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     words_ = static_cast<Port*>(memory);
     if (memory != MAP_FAILED) break;
     if (max_bytes_ <= least_heap_bytes) throw std::bad_alloc();
@@ -28,9 +28,9 @@ Heap::Heap(std::size_t max_bytes) {
                     max_bytes_ - std::min(max_bytes_, least_heap_bytes));
 }
 
-Heap::~Heap() { munmap(words_, max_bytes_); }
+Heap::~Heap() { munmap(words_, mapped_bytes()); }
 
-Place Heap::make_list(std::size_t size, std::size_t first, std::size_t end) {
+Place Heap::make_list(std::size_t size, std::size_t first, std::size_t end) const {
   std::size_t at = first;
   for (; at + 2 * size <= end; at += size) words_[at] = at + size;
   words_[at] = 0;
@@ -51,7 +51,11 @@ Place Heap::take_spare_list(std::size_t owner, std::size_t size) noexcept {
 }
 
 Place Heap::take_list(std::size_t owner, std::size_t size) noexcept {
-  if (const Place spare = take_spare_list(owner, size); spare != 0) return spare;
+  const Place spare = take_spare_list(owner, size);
+  return spare != 0 ? spare : take_new_list(owner, size);
+}
+
+Place Heap::take_new_list(std::size_t owner, std::size_t size) noexcept {
   std::unique_lock lock(mutex_);
   if (used_ + chunk_words > most_words()) return 0;
   const std::size_t first = std::exchange(used_, used_ + chunk_words);

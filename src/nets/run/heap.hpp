@@ -25,7 +25,12 @@ class Heap {
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
 
+  static constexpr std::size_t chunk_words = 2048;
+
   Port* words() const { return words_; }
+  /// A byte for every two words, at first 0; see sweeper.hpp.
+  std::uint8_t* marks() const { return reinterpret_cast<std::uint8_t*>(words_) + max_bytes_; }
+  std::size_t limit_words() const { return max_bytes_ / sizeof(Port); }
   /// These two are for a time when no thread runs.
   std::size_t used() const { return used_; }
   std::size_t most_words() const {
@@ -39,6 +44,10 @@ class Heap {
   Place take_list(std::size_t owner, std::size_t size) noexcept;
   /// The same, but only from blocks that have been given back.
   Place take_spare_list(std::size_t owner, std::size_t size) noexcept;
+  /// The same, from a new chunk.
+  Place take_new_list(std::size_t owner, std::size_t size) noexcept;
+  /// Of the words from `first` to `end`.
+  Place make_list(std::size_t size, std::size_t first, std::size_t end) const;
   void give_list(std::size_t owner, std::size_t size, Place first);
 
   /// Counts memory beside the heap against the limit.
@@ -46,10 +55,7 @@ class Heap {
   [[noreturn]] void refuse_more() const;
 
  private:
-  static constexpr std::size_t chunk_words = 2048;
-
-  /// Of the words from `first` to `end`.
-  Place make_list(std::size_t size, std::size_t first, std::size_t end);
+  std::size_t mapped_bytes() const { return max_bytes_ + max_bytes_ / 16; }
 
   std::size_t max_bytes_;
   /// No more could be had, whatever is asked for.

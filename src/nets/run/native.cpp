@@ -176,6 +176,14 @@ class NativeCode : public Assembler {
       assign(tail, [&](const Register& to) { lea(to, ptr[rax + wire_tag]); });
       jmp(end);
     }));
+    const Xbyak::Address marks = field(offsetof(WorkerState, marks));
+    cmp(marks, 0);
+    jne(rarely([this, marks, &end] {
+      shr(eax, 1);
+      add(rax, marks);
+      mov(byte[rax], 1);
+      jmp(end);
+    }));
     release(2);
     L(end);
   }

@@ -12,6 +12,13 @@ Port Dice::below(Port limit) {
   return bits % std::abs(value_of(limit)) << 1;
 }
 
+Place Worker::take_list(std::size_t size) noexcept {
+  if (size != 2) return heap.take_list(number, size);
+  const Place list = sweeper_.take_list(heap, number);
+  marks = sweeper_.wants_marks() ? heap.marks() : nullptr;
+  return list;
+}
+
 /// False if the other end came first; `wire` is then what that left.
 bool Worker::wait_in(Port& wire, Port value) {
   if (is_mine(wire) || rounds != nullptr) {
@@ -61,8 +68,14 @@ std::vector<Pair> Worker::pop_all() {
 }
 
 void Worker::serve_list_readers() {
-  constexpr std::size_t interval = 8, reach = 8;
+  constexpr std::size_t interval = 8, reach = 8, patience = 3, allowance = 8;
   if (++stretches_ % interval != 0 || rounds != nullptr) return;
+  const std::size_t chunks = sweeper_.chunks();
+  growths_ = chunks > std::exchange(chunks_seen_, chunks) && chunks >= serves_from_ ? growths_ + 1 : 0;
+  // Readers that keep what they read, as a sort does, would only all be under way at once.
+  if (growths_ >= patience && sweeper_.wants_marks())
+    serves_from_ = std::min(allowance * chunks, heap.limit_words() / Heap::chunk_words / 16);
+  if (chunks < serves_from_) return;
   std::stable_partition(top - std::min(pair_count(), reach), top, [](Pair pair) {
     return !is_agent(pair.left) || kind_of(pair.left) != list_cell_kind;
   });

@@ -27,6 +27,7 @@
 #include "base/buffer.hpp"
 #include "nets/run/heap.hpp"
 #include "nets/run/rounds.hpp"
+#include "nets/run/sweeper.hpp"
 
 namespace lanewise::nets {
 
@@ -46,6 +47,8 @@ struct Dice {
 /// What machine code reads and writes too.
 struct WorkerState {
   Port* words = nullptr;
+  /// If set, freed list cells are marked here.
+  std::uint8_t* marks = nullptr;
   Pair *bottom = nullptr, *top = nullptr;
   /// How many more interactions may start.
   std::int64_t budget = 0;
@@ -64,8 +67,10 @@ class alignas(128) Worker : public WorkerState {
     stamp += number << stamp_shift;
   }
 
+  /// As `Heap::take_list`.
+  Place take_list(std::size_t size) noexcept;
   Place allocate(std::size_t size) {
-    const Place place = free[size] != 0 ? free[size] : heap.take_list(number, size);
+    const Place place = free[size] != 0 ? free[size] : take_list(size);
     if (place == 0) heap.refuse_more();
     free[size] = words[place];
     if (rounds != nullptr) rounds->allocated();
@@ -126,7 +131,8 @@ class alignas(128) Worker : public WorkerState {
   std::vector<Pair> pop_all();
 
   /// Called after each stretch. Now and then it lets the lists just below the top pair go first, so that a
-  /// long stream needs little memory.
+  /// long stream needs little memory. Where the heap grows all the same, it stops that until the heap is much
+  /// larger.
   void serve_list_readers();
   /// Every other one of the oldest pairs, which tend to be the largest jobs.
   std::vector<Pair> give_away_pairs();
@@ -146,8 +152,12 @@ class alignas(128) Worker : public WorkerState {
   }
   bool wait_in(Port& wire, Port value);
 
+  Sweeper sweeper_;
   Buffer<Pair> pairs_;
   std::size_t stretches_ = 0;
+  /// For `serve_list_readers`: its chunks at the last look, at how many looks in a row they had grown, and
+  /// below how many it does nothing.
+  std::size_t chunks_seen_ = 0, growths_ = 0, serves_from_ = 0;
 };
 
 }  // namespace lanewise::nets
