@@ -59,6 +59,8 @@ std::tuple<std::size_t, std::size_t, bool> ends_kernel(const char* text, std::si
   std::size_t cells = 0, lines = 0;
   int most_ends = 0;
   for (std::uint32_t at = 0; at < size; at += 64) {
+    // The next batch comes from memory while this one's cells are read.
+    __builtin_prefetch(text + at + size, 0, 2);
     const std::uint64_t quotes = bits_equal(text + at, '"', '"');
     std::uint64_t quoted = quotes;
     any_quotes |= quotes;
@@ -84,8 +86,9 @@ std::tuple<std::size_t, std::size_t, bool> ends_kernel(const char* text, std::si
     // As many as any word so far had, used or not, so that the loop's length seldom varies.
     most_ends = std::max(most_ends, std::popcount(ends));
     for (int written = 0; written < most_ends; written += 4) {
+      // Without the top bit, GCC branches on whether any bit is left.
 #pragma GCC unroll 4
-      for (int i = 0; i < 4; ++i, ends &= ends - 1) *next++ = at + std::countr_zero(ends);
+      for (int i = 0; i < 4; ++i, ends &= ends - 1) *next++ = at + __builtin_ctzll(ends | 1ULL << 63);
     }
     if (irregular != 0) break;
   }
