@@ -80,7 +80,7 @@ void finish_kernel(Shortlists& lists) {
   for (std::size_t list = 0; list < lists.sizes.size(); ++list) cut_list(lists, list, 0);
 }
 
-/// For at most `height` lists.
+/// For the first `height` of these lists.
 template <std::size_t height>
 HWY_INLINE void scan_tile(const Matrix<float>& points, std::span<const std::uint32_t> queries,
                           std::span<const std::uint32_t> which, const Panels& targets, std::size_t begin,

@@ -44,7 +44,8 @@ void copy_nearest_first(const Shortlists& lists, std::size_t list, Neighbors& ou
 using Pool = std::span<const SearchTask>;
 
 std::vector<Pool> pools_of(std::span<const SearchTask> tasks, std::size_t rows) {
-  const std::size_t rows_a_pool = std::min<std::size_t>(rows / 64, 4096);
+  // Enough pools for many threads, whose lists then stay small beside the result.
+  const std::size_t rows_a_pool = std::min<std::size_t>(rows / 256, 4096);
   std::vector<Pool> pools;
   for (; !tasks.empty(); tasks = tasks.subspan(pools.back().size())) {
     std::size_t count = 0;
@@ -120,7 +121,7 @@ Neighbors approximate_neighbors(const Matrix<float>& points, std::size_t k, cons
   const std::vector<SearchTask> tasks = search_tasks(cells.groups);
   const std::vector<Pool> pools = pools_of(tasks, n);
   Neighbors found{{n, k}, {n, k}};
-  const std::size_t wave = 32 * static_cast<std::size_t>(executor.threads());
+  const std::size_t wave = 16 * static_cast<std::size_t>(executor.threads());
   for (std::size_t done = 0; done < pools.size(); done += wave) {
     executor.progress("neighbours", static_cast<double>(done) / static_cast<double>(pools.size()));
     Trace::count(total_of(

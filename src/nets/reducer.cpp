@@ -130,6 +130,7 @@ void Reducer::fire_each(std::shared_ptr<const Program> program, int times) {
 
 void Reducer::reduce(std::shared_ptr<const Program> program) {
   take_program(std::move(program));
+  for (Worker& own : workers_) own.start_net();
   try {
     do {
       if (on_device_) {

@@ -17,7 +17,8 @@ Potential::Potential(const Matrix<float>& positions, const Executor& executor)
   frame_ = frame_around(reach_, plan_);
   floor_ = kernel_floor(plan_) * static_cast<double>(positions.rows());
   grid_ = Matrix<float>(plan_.side, plan_.side);
-  spread_points(positions, frame_, grid_, sorted_, executor);
+  Matrix<float> scratch;
+  spread_points(positions, frame_, grid_, scratch, executor);
   make_convolution(plan_, executor).apply(grid_, executor);
   if (plan_.cutoff == 0) return;
 

@@ -27,7 +27,7 @@ std::vector<Place> mark_blocks(const Heap& heap, std::size_t chunk, std::size_t 
 }
 
 TEST(NetSweeper, MarkedBlocksComeBackInOrderAndOnceAndSparseOnesOnlyAtTheLimit) {
-  Heap heap(std::size_t{8} << 20);
+  Heap heap(std::size_t{32} << 20);
   nets::Sweeper sweeper;
   while (!sweeper.wants_marks()) ASSERT_NE(sweeper.take_list(heap, 0), 0);
   const std::vector marked{mark_blocks(heap, 5, 1), mark_blocks(heap, 9, 2), mark_blocks(heap, 2, 7)};

@@ -62,7 +62,7 @@ Place Sweeper::take_list(Heap& heap, std::size_t owner) noexcept {
   --due_;
   chunks_.push_back(fresh / Heap::chunk_words * Heap::chunk_words);
   // Order costs room, so it is given up well before the limit.
-  wants_marks_ = chunks_.size() >= chunks_for_marks && fresh < heap.limit_words() / 4;
+  wants_marks_ = chunks_.size() >= chunks_for_marks && fresh < heap.limit_words() / 16;
   return fresh;
 }
 

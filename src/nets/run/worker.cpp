@@ -68,14 +68,15 @@ std::vector<Pair> Worker::pop_all() {
 }
 
 void Worker::serve_list_readers() {
-  constexpr std::size_t interval = 8, reach = 8, patience = 3, allowance = 8;
+  constexpr std::size_t interval = 8, reach = 8, patience = 3, most_held_chunks = 4096;
   if (++stretches_ % interval != 0 || rounds != nullptr) return;
   const std::size_t chunks = sweeper_.chunks();
-  growths_ = chunks > std::exchange(chunks_seen_, chunks) && chunks >= serves_from_ ? growths_ + 1 : 0;
-  // Readers that keep what they read, as a sort does, would only all be under way at once.
-  if (growths_ >= patience && sweeper_.wants_marks())
-    serves_from_ = std::min(allowance * chunks, heap.limit_words() / Heap::chunk_words / 16);
-  if (chunks < serves_from_) return;
+  if (growths_ < patience) {
+    growths_ = chunks > std::exchange(chunks_seen_, chunks) && sweeper_.wants_marks() ? growths_ + 1 : 0;
+  } else if (chunks < most_held_chunks && sweeper_.wants_marks()) {
+    // Readers that keep what they read, as a sort does, would only all be under way at once.
+    return;
+  }
   std::stable_partition(top - std::min(pair_count(), reach), top, [](Pair pair) {
     return !is_agent(pair.left) || kind_of(pair.left) != list_cell_kind;
   });

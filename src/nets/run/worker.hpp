@@ -131,9 +131,10 @@ class alignas(128) Worker : public WorkerState {
   std::vector<Pair> pop_all();
 
   /// Called after each stretch. Now and then it lets the lists just below the top pair go first, so that a
-  /// long stream needs little memory. Where the heap grows all the same, it stops that until the heap is much
-  /// larger.
+  /// long stream needs little memory. Once the heap has kept growing all the same, it does so only in a large
+  /// heap.
   void serve_list_readers();
+  void start_net() { growths_ = 0; }
   /// Every other one of the oldest pairs, which tend to be the largest jobs.
   std::vector<Pair> give_away_pairs();
   /// Sends the blocks that it has freed lately back to their owners.
@@ -155,9 +156,8 @@ class alignas(128) Worker : public WorkerState {
   Sweeper sweeper_;
   Buffer<Pair> pairs_;
   std::size_t stretches_ = 0;
-  /// For `serve_list_readers`: its chunks at the last look, at how many looks in a row they had grown, and
-  /// below how many it does nothing.
-  std::size_t chunks_seen_ = 0, growths_ = 0, serves_from_ = 0;
+  /// The sweeper's chunks at the last look, and at how many looks in a row they had grown.
+  std::size_t chunks_seen_ = 0, growths_ = 0;
 };
 
 }  // namespace lanewise::nets
