@@ -32,7 +32,10 @@ TEST(NetSweeper, MarkedBlocksComeBackInOrderAndOnceAndSparseOnesOnlyAtTheLimit) 
   while (!sweeper.wants_marks()) ASSERT_NE(sweeper.take_list(heap, 0), 0);
   const std::vector marked{mark_blocks(heap, 5, 1), mark_blocks(heap, 9, 2), mark_blocks(heap, 2, 7)};
   std::vector<std::vector<Place>> reused;
-  for (std::size_t used = heap.used(); const Place list = sweeper.take_list(heap, 0); used = heap.used()) {
+  for (;;) {
+    const std::size_t used = heap.used();
+    const Place list = sweeper.take_list(heap, 0);
+    if (list == 0) break;
     if (heap.used() > used) continue;
     reused.push_back(blocks_of(heap, list));
     EXPECT_EQ(used == heap.most_words(), reused.size() == 3);
