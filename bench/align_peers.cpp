@@ -1,5 +1,8 @@
 // Times parasail on shuffles that are made beforehand, and the vector unit on a cell's operations alone.
 // Usage: align_peers FUNCTION SHUFFLES < lines of "query subject"; FUNCTION is parasail's, or "limit".
+
+// Without this, Highway 1.0.3 refuses -march=native on processors with the later AVX-512 extensions.
+#define HWY_WANT_AVX3_DL
 #include <hwy/highway.h>
 #include <parasail.h>
 
